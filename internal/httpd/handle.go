@@ -1,0 +1,90 @@
+package httpd
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+)
+
+// maxKeptRequest is the largest request body whose buffer a connection keeps.
+const maxKeptRequest = 32 << 10
+
+var errInternal = &access.Problem{Status: http.StatusInternalServerError, Detail: "the server failed; its log says why"}
+
+// Handle answers one request. [Server.Serve] calls it, and so may a benchmark.
+func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
+	res, e := s.route(&ctx.Request.Header)
+	if e == nil {
+		s.handleUnrouted(ctx, res)
+		s.finish(ctx, s.unrouted)
+		return
+	}
+	if res.hasParams {
+		ctx.SetUserValue(patternKey{}, &res.pattern)
+	}
+	if err := s.call(ctx, e); err != nil {
+		s.fail(ctx, e, err)
+	}
+	s.finish(ctx, e.meter)
+	e.duration.Observe(time.Since(ctx.Time()).Seconds())
+}
+
+func (s *Server) route(header *fasthttp.RequestHeader) (*resource, *endpoint) {
+	return s.router.find(header.Method(), rawPath(header))
+}
+
+func (s *Server) call(ctx *fasthttp.RequestCtx, e *endpoint) (err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic: %v\n%s", v, debug.Stack())
+		}
+	}()
+	if e.Scope != "" {
+		authorization := ctx.Request.Header.PeekCanonical(headerAuthorization)
+		if problem := s.guard.Refuse(authorization, access.Scope(e.Scope)); problem != nil {
+			return problem
+		}
+	}
+	if len(ctx.Request.Body()) > e.MaxBody {
+		return e.tooLarge()
+	}
+	return e.Handle(ctx)
+}
+
+// fail replaces whatever the handler had set with a problem.
+func (s *Server) fail(ctx *fasthttp.RequestCtx, e *endpoint, err error) {
+	problem, ok := errors.AsType[*access.Problem](err)
+	if !ok || problem == nil {
+		s.log.Error("request failed", "method", e.Method, "route", e.Path, "error", err)
+		problem = errInternal
+	}
+	ctx.Response.Reset()
+	setProblem(&ctx.Response, problem)
+}
+
+// handleUnrouted answers a request that is no route's. Its resource may be nil.
+func (s *Server) handleUnrouted(ctx *fasthttp.RequestCtx, res *resource) {
+	if res == nil {
+		setProblem(&ctx.Response, access.NotFound("there is no such path; /openapi.json lists them"))
+		return
+	}
+	ctx.Response.Header.Set("Allow", res.allow())
+	if ctx.IsOptions() {
+		s.handleOptions(ctx, res)
+		return
+	}
+	setProblem(&ctx.Response, &access.Problem{Status: http.StatusMethodNotAllowed, Detail: res.path + " takes only " + res.allow()})
+}
+
+// finish does what every reply needs, refusals included.
+func (s *Server) finish(ctx *fasthttp.RequestCtx, m *meter) {
+	s.setCORS(ctx)
+	ctx.Request.ReleaseBody(maxKeptRequest)
+	m.count(ctx.Response.StatusCode())
+}

@@ -1,0 +1,56 @@
+package httpd
+
+import (
+	"sync"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+)
+
+// JSON is the content type of most replies.
+const JSON = "application/json"
+
+// Reply sets the body to what appendBody appends, and returns nil for a handler
+// to return. The bytes go to the socket from where they were appended, so
+// appendBody must return dst extended, and keep no hold of it.
+func Reply(ctx *fasthttp.RequestCtx, contentType string, appendBody func(dst []byte) []byte) error {
+	buf, ok := ctx.UserValue(bufferKey{}).(*buffer)
+	if !ok {
+		buf = buffers.Get().(*buffer)
+		ctx.SetUserValue(bufferKey{}, buf)
+	}
+	buf.bytes = appendBody(buf.bytes[:0])
+	ctx.Response.SetBodyRaw(buf.bytes)
+	ctx.SetContentType(contentType)
+	return nil
+}
+
+// A buffer is lent to a request until its reply is written. The response's own
+// buffer would stay with the connection: a thousand idle clients would each pin
+// their largest reply, and busy ones would each write to cold memory.
+type buffer struct{ bytes []byte }
+
+type bufferKey struct{}
+
+// maxKeptReply is the largest buffer that is used again.
+const maxKeptReply = 1 << 20
+
+var buffers = sync.Pool{New: func() any { return &buffer{make([]byte, 0, 16<<10)} }}
+
+// Close is called by fasthttp, which closes a request's user values after it
+// has written the reply.
+func (b *buffer) Close() error {
+	if cap(b.bytes) <= maxKeptReply {
+		buffers.Put(b)
+	}
+	return nil
+}
+
+func setProblem(resp *fasthttp.Response, problem *access.Problem) {
+	resp.SetStatusCode(problem.Status)
+	for name, value := range problem.Headers() {
+		resp.Header.Set(name, value)
+	}
+	resp.SetBodyRaw(problem.JSON())
+}

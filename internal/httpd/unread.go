@@ -1,0 +1,95 @@
+package httpd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+)
+
+var (
+	errMalformed = &access.Problem{Status: http.StatusBadRequest, Detail: "the request is not valid HTTP/1.1"}
+	errTooSlow   = &access.Problem{
+		Status: http.StatusRequestTimeout,
+		Detail: fmt.Sprintf("the request did not arrive within %v", readTimeout),
+	}
+	errLongHeader = &access.Problem{
+		Status: http.StatusRequestHeaderFieldsTooLarge,
+		Detail: fmt.Sprintf("the URL and headers are over %d bytes", maxHeaderBytes),
+	}
+)
+
+// limitBody runs before a body is read, so that none is buffered past its
+// route's limit. To fasthttp 0 means 4 MiB, so the least limit is one byte.
+func (s *Server) limitBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	const chunked = -1
+	limit := 1
+	if length := header.ContentLength(); length > 0 || length == chunked {
+		if _, e := s.route(header); e != nil {
+			limit = max(limit, e.MaxBody)
+		}
+	}
+	return fasthttp.RequestConfig{MaxRequestBodySize: limit}
+}
+
+func (e *endpoint) tooLarge() *access.Problem {
+	detail := fmt.Sprintf("the body is over %d bytes", e.MaxBody)
+	if e.MaxBody == 0 {
+		detail = e.Method + " " + e.Path + " takes no body"
+	}
+	return &access.Problem{Status: http.StatusRequestEntityTooLarge, Detail: detail}
+}
+
+// handleUnread answers a request that fasthttp gave up reading. The connection
+// closes afterwards.
+func (s *Server) handleUnread(ctx *fasthttp.RequestCtx, err error) {
+	ctx.SetUserValue(lingerKey{}, lingerer{ctx.Conn()})
+	_ = ctx.Conn().SetWriteDeadline(time.Now().Add(writeTimeout)) // fasthttp would leave the last reply's
+	ctx.Response.SkipBody = ctx.IsHead()
+
+	m := s.unrouted
+	if !errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		setProblem(&ctx.Response, readProblem(err))
+	} else if res, e := s.route(&ctx.Request.Header); e == nil {
+		s.handleUnrouted(ctx, res)
+	} else {
+		setProblem(&ctx.Response, e.tooLarge())
+		m = e.meter
+	}
+	s.finish(ctx, m)
+}
+
+func readProblem(err error) *access.Problem {
+	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
+		return errLongHeader
+	}
+	if cause, ok := errors.AsType[net.Error](err); ok && cause.Timeout() {
+		return errTooSlow
+	}
+	return errMalformed
+}
+
+type lingerKey struct{}
+
+// A lingerer gives a client that is still sending a moment to read its refusal.
+// Closing a socket with unread bytes resets it, which can destroy the reply.
+type lingerer struct{ conn net.Conn }
+
+// Close is called by fasthttp, between writing the reply and closing the socket.
+func (l lingerer) Close() error {
+	tcp, ok := l.conn.(*net.TCPConn)
+	if !ok {
+		return nil
+	}
+	if err := errors.Join(tcp.CloseWrite(), tcp.SetReadDeadline(time.Now().Add(500*time.Millisecond))); err != nil {
+		return err
+	}
+	_, err := io.Copy(io.Discard, tcp)
+	return err
+}
