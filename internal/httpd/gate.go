@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -16,19 +15,13 @@ import (
 // since only a bare *net.TCPConn gets writev.
 type gate struct {
 	net.Listener
-	server    *Server
-	accepting func()
-}
-
-// newGate closes accepting at the first call of Accept.
-func newGate(s *Server, ln net.Listener, accepting chan<- struct{}) *gate {
-	return &gate{ln, s, sync.OnceFunc(func() { close(accepting) })}
+	server *Server
 }
 
 // Accept turns away connections past the limit. It also outlasts errors such as
 // running out of file descriptors, on which fasthttp would stop for good.
-func (g *gate) Accept() (net.Conn, error) {
-	g.accepting()
+func (g gate) Accept() (net.Conn, error) {
+	g.server.markAccepting()
 	for {
 		conn, err := g.Listener.Accept()
 		switch {
@@ -52,7 +45,7 @@ var errCrowded = &access.Problem{
 }
 
 // turnAway cannot block: a new socket's buffer has room for the reply.
-func (g *gate) turnAway(conn net.Conn) {
+func (g gate) turnAway(conn net.Conn) {
 	defer conn.Close()
 	g.server.unrouted.count(errCrowded.Status)
 

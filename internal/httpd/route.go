@@ -3,6 +3,7 @@ package httpd
 import (
 	"bytes"
 	"encoding/hex"
+	"net/http"
 
 	"github.com/valyala/fasthttp"
 )
@@ -27,6 +28,15 @@ type Route struct {
 	// sent as it is; any other error, or a panic, is logged and sent as a 500.
 	// It must not use ctx as a context.Context, nor keep anything of it.
 	Handle func(ctx *fasthttp.RequestCtx) error
+}
+
+// Static is a public route that always answers with body, which must not change.
+func Static(path, contentType string, body []byte) Route {
+	return Route{Method: http.MethodGet, Path: path, Handle: func(ctx *fasthttp.RequestCtx) error {
+		ctx.SetContentType(contentType)
+		ctx.Response.SetBodyRaw(body)
+		return nil
+	}}
 }
 
 type patternKey struct{}

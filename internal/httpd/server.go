@@ -7,10 +7,9 @@ package httpd
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -62,11 +61,15 @@ type Server struct {
 	guard          *access.Guard
 	log            *slog.Logger
 	maxConnections int32
+
+	accepting     chan struct{} // closed by the first Accept
+	markAccepting func()
 }
 
 // New panics if a route is malformed or repeats another.
 func New(routes []Route, guard *access.Guard, log *slog.Logger) *Server {
-	s := &Server{guard: guard, log: log, maxConnections: maxConnections}
+	s := &Server{guard: guard, log: log, maxConnections: maxConnections, accepting: make(chan struct{})}
+	s.markAccepting = sync.OnceFunc(func() { close(s.accepting) })
 	s.fast = Tuned(s.Handle)
 	s.fast.HeaderReceived = s.limitBody
 	s.fast.ErrorHandler = s.handleUnread
@@ -75,21 +78,15 @@ func New(routes []Route, guard *access.Guard, log *slog.Logger) *Server {
 	return s
 }
 
-// Serve answers requests until ctx ends. It then closes ln and idle
-// connections, and gives the requests under way until the timeout to finish.
-func (s *Server) Serve(ctx context.Context, ln net.Listener, timeout time.Duration) error {
+// Serve answers requests until [Server.Shutdown]. Call it once.
+func (s *Server) Serve(ln net.Listener) error {
 	defer ln.Close()
-	accepting := make(chan struct{})
-	served := make(chan error, 1)
-	go func() { served <- s.fast.Serve(newGate(s, ln, accepting)) }()
+	return s.fast.Serve(gate{ln, s})
+}
 
-	<-accepting // fasthttp ignores a shutdown that comes earlier
-	select {
-	case err := <-served:
-		return fmt.Errorf("accept on %s: %w", ln.Addr(), errors.Join(net.ErrClosed, err))
-	case <-ctx.Done():
-	}
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-	defer cancel()
-	return errors.Join(s.fast.ShutdownWithContext(drain), <-served)
+// Shutdown closes the listener and idle connections, and waits for the requests
+// under way until ctx ends. [Server.Serve] must have been called, or be about to be.
+func (s *Server) Shutdown(ctx context.Context) error {
+	<-s.accepting // fasthttp would ignore an earlier shutdown, and then serve for ever
+	return s.fast.ShutdownWithContext(ctx)
 }
