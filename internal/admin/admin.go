@@ -1,0 +1,70 @@
+// Package admin is the operator's listener: health, metrics, profiles and reload.
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+)
+
+// The limits that docs/operations.md states.
+const (
+	maxHeaderBytes = 64 << 10
+	readTimeout    = 10 * time.Second
+	writeTimeout   = time.Minute // a profile or a reload adds its own time
+	idleTimeout    = 2 * time.Minute
+	stopTimeout    = time.Second // a profile under way does not hold the process up
+)
+
+// A Server is set up through its fields, all of which are needed.
+type Server struct {
+	// Exposed says that other machines can connect, so that all but health
+	// needs a token.
+	Exposed bool
+	Guard   *access.Guard
+	Metrics prometheus.Gatherer
+	Log     *slog.Logger
+
+	// Unready returns why the process should get no traffic, or nil.
+	Unready func() *access.Problem
+
+	// Reload returns what is now served, to be sent as JSON, or why nothing changed.
+	Reload func(force bool) (any, *access.Problem)
+}
+
+// Serve answers requests until ctx ends, and closes ln.
+func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
+	server := &http.Server{
+		Handler:        s.handler(),
+		MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout:    readTimeout,
+		WriteTimeout:   writeTimeout,
+		IdleTimeout:    idleTimeout,
+		ErrorLog:       slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+	}
+	defer server.Close()
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(ln) }()
+
+	select {
+	case err := <-served:
+		return fmt.Errorf("admin listener: %w", err)
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	err := server.Shutdown(grace)
+	<-served
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil
+	}
+	return err
+}
