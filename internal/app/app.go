@@ -1,0 +1,185 @@
+// Package app reads the config, and builds, runs, reloads and drains the process.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/admin"
+	"github.com/evenkeel-go/evenkeel/internal/httpd"
+)
+
+// Options says how to [Run].
+type Options struct {
+	ConfigFile string
+	Log        io.Writer        // gets text if it is a terminal, or else JSON
+	Reloads    <-chan os.Signal // each value asks for a reload; may be nil
+	Ready      func(URLs)       // called once, when requests are answered; may be nil
+}
+
+// URLs are the listeners as bound, such as http://127.0.0.1:8080.
+type URLs struct {
+	Services string `json:"services"`
+	Admin    string `json:"admin"`
+}
+
+// A process is one call of Run.
+type process struct {
+	Options
+	offerings []offering
+	services  []instance
+	guard     access.Guard
+	metrics   *metrics
+	log       *slog.Logger
+	logLevel  slog.LevelVar
+
+	settings  atomic.Pointer[settings]
+	unready   atomic.Pointer[access.Problem]
+	reloading sync.Mutex
+}
+
+var (
+	errStarting = &access.Problem{Status: http.StatusServiceUnavailable, Detail: "still loading", RetryAfter: time.Second}
+	errStopping = &access.Problem{Status: http.StatusServiceUnavailable, Detail: "stopping", RetryAfter: time.Second}
+)
+
+// Run serves until ctx ends, and then drains. A stop that cuts off no request
+// is not an error, even while the services are still loading.
+func Run(ctx context.Context, opts Options) error {
+	return run(ctx, opts, catalogue)
+}
+
+func run(ctx context.Context, opts Options, offerings []offering) error {
+	s, err := loadSettings(opts.ConfigFile, offerings)
+	if err != nil {
+		return err
+	}
+	p := &process{Options: opts, offerings: offerings}
+	p.log = newLogger(opts.Log, &p.logLevel)
+	p.services = buildServices(offerings, s, p.log)
+	p.metrics = newMetrics(p.services)
+	p.unready.Store(errStarting)
+	p.adopt(s)
+	return p.run(ctx)
+}
+
+// adopt puts in force the settings that are not a service's.
+func (p *process) adopt(s *settings) {
+	p.settings.Store(s)
+	p.guard.Set(s.Tokens, s.CORS)
+	p.logLevel.Set(slog.Level(s.Log.Level))
+}
+
+// run keeps the admin listener up from before the services load until after they drain.
+func (p *process) run(ctx context.Context) error {
+	address := p.settings.Load().Admin.Listen
+	ln, err := listen("admin.listen", address)
+	if err != nil {
+		return err
+	}
+	p.log.Info("loading", "version", Build().Version, "config", p.ConfigFile, "admin", urlOf(ln))
+
+	group, ctx := errgroup.WithContext(ctx)
+	server := admin.Server{
+		Exposed: !address.IsLoopback(),
+		Guard:   &p.guard,
+		Metrics: p.metrics.registry,
+		Log:     p.log,
+		Unready: p.unready.Load,
+		Reload:  func(force bool) (any, *access.Problem) { return p.reload(ctx, force) },
+	}
+	adminCtx, stopAdmin := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error { return server.Serve(adminCtx, ln) })
+	group.Go(func() error {
+		defer stopAdmin()
+		return p.loadAndServe(ctx, urlOf(ln))
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	p.log.Info("stopped")
+	return nil
+}
+
+// loadAndServe opens the services' port only once they have loaded, so that
+// until then a client is refused at once, and can try another replica.
+func (p *process) loadAndServe(ctx context.Context, adminURL string) error {
+	s := p.settings.Load()
+	report, err := p.apply(ctx, s, false)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // the load was told to stop
+	}
+	if err != nil {
+		return err
+	}
+	server, err := p.newServer()
+	if err != nil {
+		return err
+	}
+	ln, err := listen("listen", s.Listen)
+	if err != nil {
+		return err
+	}
+	urls := URLs{Services: urlOf(ln), Admin: adminURL}
+	p.unready.Store(nil)
+	p.log.Info("ready", "listen", urls.Services, "admin", urls.Admin, "services", report.Services)
+	return p.serve(ctx, server, ln, urls)
+}
+
+func (p *process) newServer() (*httpd.Server, error) {
+	document, err := mergeOpenAPI(p.services)
+	if err != nil {
+		return nil, err
+	}
+	routes := []httpd.Route{httpd.Static("/openapi.json", httpd.JSON, document)}
+	for _, service := range p.services {
+		routes = append(routes, service.Routes()...)
+		p.metrics.registry.MustRegister(service)
+	}
+	server := httpd.New(routes, &p.guard, p.log)
+	p.metrics.registry.MustRegister(server)
+	return server, nil
+}
+
+func (p *process) serve(ctx context.Context, server *httpd.Server, ln net.Listener, urls URLs) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return server.Serve(ln) })
+	group.Go(func() error {
+		p.reloadOnRequest(ctx)
+		return nil
+	})
+	if p.Ready != nil {
+		p.Ready(urls)
+	}
+	<-ctx.Done()
+	return errors.Join(p.drain(server), group.Wait())
+}
+
+// drain fails readiness, gives load balancers the delay to notice, and lets the
+// requests under way finish.
+func (p *process) drain(server *httpd.Server) error {
+	drain := p.settings.Load().Drain
+	p.unready.Store(errStopping)
+	p.log.Info("draining", "delay", drain.Delay.String(), "timeout", drain.Timeout.String())
+	time.Sleep(time.Duration(drain.Delay))
+
+	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(drain.Timeout))
+	defer cancel()
+	err := server.Shutdown(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("requests still under way after drain.timeout (%v) were cut off", drain.Timeout)
+	}
+	return err
+}

@@ -1,0 +1,89 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/config"
+)
+
+// settings is the config file, as docs/configuration.md describes it.
+type settings struct {
+	Listen  config.Address `yaml:"listen"`
+	DataDir config.Path    `yaml:"data_dir"`
+	Admin   struct {
+		Listen config.Address `yaml:"listen"`
+	} `yaml:"admin"`
+	Tokens access.Tokens `yaml:"tokens"`
+	CORS   access.CORS   `yaml:"cors"`
+	Log    struct {
+		Level logLevel `yaml:"level"`
+	} `yaml:"log"`
+	Drain struct {
+		Delay   config.Duration `yaml:"delay"`
+		Timeout config.Duration `yaml:"timeout"`
+	} `yaml:"drain"`
+
+	// Each service's section is a pointer here, and an entry in catalogue.
+}
+
+// catalogue is every service that the binary holds. See [offer].
+var catalogue []offering
+
+func loadSettings(path string, offerings []offering) (*settings, error) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	s := &settings{Listen: "127.0.0.1:8080", DataDir: config.Path(filepath.Join(dir, "data"))}
+	s.Admin.Listen = "127.0.0.1:3366"
+	s.Log.Level = logLevel(slog.LevelInfo)
+	s.Drain.Timeout = config.Duration(25 * time.Second)
+
+	if err := config.Load(path, s); err != nil {
+		return nil, err
+	}
+	if len(offerings) > 0 && len(turnedOn(offerings, s)) == 0 {
+		return nil, fmt.Errorf("%s: no service is on; add a section such as %q", path, offerings[0].example)
+	}
+	return s, nil
+}
+
+// Validate checks the settings against each other.
+func (s *settings) Validate() error {
+	var errs []error
+	if !s.Admin.Listen.IsLoopback() && !s.Tokens.Grant(access.AdminScope) {
+		errs = append(errs, fmt.Errorf("admin.listen: other machines can reach %s, so tokens needs one with the scope %q",
+			s.Admin.Listen, access.AdminScope))
+	}
+	if s.Listen == s.Admin.Listen && !strings.HasSuffix(string(s.Listen), ":0") {
+		errs = append(errs, fmt.Errorf("listen and admin.listen are both %s; give each its own port", s.Listen))
+	}
+	if s.Drain.Timeout == 0 {
+		errs = append(errs, errors.New("drain.timeout: 0s would cut off every request under way; allow some time, such as 25s"))
+	}
+	return errors.Join(errs...)
+}
+
+// needRestart names each change from s to next that a running process cannot make.
+func (s *settings) needRestart(next *settings, offerings []offering) error {
+	var errs []error
+	fixed := func(name string, was, is any) {
+		if was != is {
+			errs = append(errs, &causeError{causeRestart, fmt.Errorf("%s changed from %v to %v, which needs a restart", name, was, is)})
+		}
+	}
+	fixed("listen", s.Listen, next.Listen)
+	fixed("admin.listen", s.Admin.Listen, next.Admin.Listen)
+	fixed("data_dir", s.DataDir, next.DataDir)
+	state := map[bool]string{true: "on", false: "off"}
+	for _, o := range offerings {
+		fixed(o.name, state[o.isOn(s)], state[o.isOn(next)])
+	}
+	return errors.Join(errs...)
+}

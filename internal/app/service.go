@@ -1,0 +1,107 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/evenkeel-go/evenkeel/internal/httpd"
+)
+
+// A service is what the process needs of one whose section of the config is C.
+type service[C any] interface {
+	face
+
+	// Prepare loads and validates all that cfg names, and changes nothing.
+	// Its commit swaps that in and cannot fail, but may never be called. Its
+	// summary says what would be served, as JSON and, if a fmt.Stringer, as text.
+	// An error may list particulars through a method Faults() []string.
+	Prepare(ctx context.Context, cfg C, force bool) (commit func(), summary any, err error)
+}
+
+// A face is what a service shows on the listeners. It is not used before the
+// first commit.
+type face interface {
+	prometheus.Collector
+	Routes() []httpd.Route
+	OpenAPI() []byte // OpenAPI 3.0 JSON with paths, and any components and tags
+}
+
+// An offering is a service that the config may turn on.
+type offering struct {
+	name    string
+	example string // the shortest section that works
+	isOn    func(*settings) bool
+	build   func(*slog.Logger) instance
+}
+
+// An instance is a service that is on, with the type of its section hidden.
+type instance struct {
+	face
+	name    string
+	prepare func(ctx context.Context, s *settings, force bool) (commit func(), summary any, err error)
+}
+
+// offer joins a service's constructor to its section, which is nil when it is off.
+func offer[C any, S service[C]](name, example string, section func(*settings) *C, build func(*slog.Logger) S) offering {
+	return offering{
+		name:    name,
+		example: example,
+		isOn:    func(s *settings) bool { return section(s) != nil },
+		build: func(log *slog.Logger) instance {
+			built := build(log.With("service", name))
+			return instance{built, name, func(ctx context.Context, s *settings, force bool) (func(), any, error) {
+				return built.Prepare(ctx, *section(s), force)
+			}}
+		},
+	}
+}
+
+func turnedOn(offerings []offering, s *settings) []offering {
+	return slices.DeleteFunc(slices.Clone(offerings), func(o offering) bool { return !o.isOn(s) })
+}
+
+func buildServices(offerings []offering, s *settings, log *slog.Logger) []instance {
+	var services []instance
+	for _, o := range turnedOn(offerings, s) {
+		services = append(services, o.build(log))
+	}
+	return services
+}
+
+// A Report says what a config serves.
+type Report struct {
+	Services map[string]any `json:"services"` // each one's summary, by name
+	Warnings []string       `json:"warnings"`
+}
+
+// prepareAll tries every service, so that one run shows all their faults.
+func prepareAll(ctx context.Context, services []instance, s *settings, force bool) (commits []func(), _ Report, _ error) {
+	report := Report{Services: make(map[string]any), Warnings: append([]string{}, s.Tokens.Warnings()...)}
+	var errs []error
+	for _, service := range services {
+		commit, summary, err := service.prepareSafely(ctx, s, force)
+		if err != nil {
+			errs = append(errs, &causeError{service.name, fmt.Errorf("%s: %w", service.name, err)})
+			continue
+		}
+		commits = append(commits, commit)
+		report.Services[service.name] = summary
+	}
+	return commits, report, errors.Join(errs...)
+}
+
+// prepareSafely keeps a file that trips a bug from ending a process that is serving well.
+func (i instance) prepareSafely(ctx context.Context, s *settings, force bool) (commit func(), summary any, err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic: %v\n%s", v, debug.Stack())
+		}
+	}()
+	return i.prepare(ctx, s, force)
+}
