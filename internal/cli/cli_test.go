@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/evenkeel-go/evenkeel/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"evenkeel": func() { os.Exit(Main(os.Args[1:], os.Stdout, os.Stderr)) },
+	})
+}
+
+func TestScripts(t *testing.T) {
+	service := testenv.AnyService(t)
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits STATUS COMMAND... runs a command that must exit with that status.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				status := 0
+				err := ts.Exec(args[1], args[2:]...)
+				if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+					status, err = exit.ExitCode(), nil
+				}
+				ts.Check(err)
+				if strconv.Itoa(status) != args[0] {
+					ts.Fatalf("exit status %d, want %s", status, args[0])
+				}
+			},
+			// addservice FILE appends the section that a config needs to be valid.
+			"addservice": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+service), 0o600))
+			},
+		},
+	})
+}
+
+func TestEveryCommandHasExamples(t *testing.T) {
+	for _, command := range newParser(new(root), io.Discard, io.Discard, func(int) {}).Model.Leaves(true) {
+		if command.Type == kong.CommandNode && !strings.Contains(command.Detail, command.FullPath()) {
+			t.Errorf("the help of %q shows no example", command.FullPath())
+		}
+	}
+}
+
+func TestFlagValuesMayStartWithMinus(t *testing.T) {
+	var flags struct{ From, Bbox string }
+	_, err := newParser(&flags, io.Discard, io.Discard, func(int) {}).Parse([]string{"--from", "-33.9,18.4", "--bbox", "-74,40,-73,41"})
+	if err != nil || flags.From != "-33.9,18.4" || flags.Bbox != "-74,40,-73,41" {
+		t.Errorf("got %+v, %v", flags, err)
+	}
+}

@@ -1,0 +1,90 @@
+// Package cli is the command line: one file a command, flags in and output out.
+//
+// A command is a field of root, with the methods
+//
+//	Help() string          // what --help adds to the summary, with examples
+//	Run(out *output) error // an error is printed, and the exit status is 1
+//
+// and, for flags that make no sense together, a Validate() error, whose error
+// is one of usage.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitOK    = 0
+	exitFault = 1
+	exitUsage = 2
+)
+
+// errReported ends a command that has printed its own faults.
+var errReported = errors.New("faults were reported")
+
+type root struct {
+	JSON bool `help:"Print results as JSON."`
+
+	Serve  serveCommand `cmd:"" help:"Run the services that a config file turns on."`
+	Config struct {
+		Check configCheckCommand `cmd:"" help:"Validate a config file, and all that it names, without serving."`
+	} `cmd:"" help:"Work with a config file."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+const description = `Evenkeel serves a marketplace's busiest requests.
+
+The exit status is 0 for success, 1 for a fault or a failed check, and 2 for wrong usage.`
+
+// Main runs the command that args name, and returns the exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		Main([]string{"--help"}, stderr, stderr)
+		return exitUsage
+	}
+	var commands root
+	helped := false
+	parsed, err := newParser(&commands, stdout, stderr, func(int) { helped = true }).Parse(args)
+	if helped {
+		return exitOK
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "evenkeel: %v\nRun \"%s --help\" for usage.\n", err, commandOf(err))
+		return exitUsage
+	}
+	return exitStatus(parsed.Run(&output{stdout: stdout, stderr: stderr, json: commands.JSON}), stderr)
+}
+
+func newParser(commands any, stdout, stderr io.Writer, exit func(int)) *kong.Kong {
+	return kong.Must(commands,
+		kong.Name("evenkeel"),
+		kong.Description(description),
+		kong.Writers(stdout, stderr),
+		kong.Exit(exit),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
+		kong.WithHyphenPrefixedParameters(true), // --from -33.9,18.4
+	)
+}
+
+// commandOf returns as much of the command as was understood.
+func commandOf(err error) string {
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil && failed.Context.Selected() != nil {
+		return failed.Context.Selected().FullPath()
+	}
+	return "evenkeel"
+}
+
+func exitStatus(err error, stderr io.Writer) int {
+	if err == nil {
+		return exitOK
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(stderr, "evenkeel:", strings.ReplaceAll(err.Error(), "\n", "\n          "))
+	}
+	return exitFault
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/evenkeel-go/evenkeel/internal/app"
+)
+
+type serveCommand struct {
+	Config string `short:"c" default:"evenkeel.yaml" placeholder:"FILE" help:"The config file (${default})."`
+}
+
+func (*serveCommand) Help() string {
+	return `It prints its addresses once it is ready, and logs to stderr. SIGHUP reloads the config and
+the data. SIGTERM or Ctrl-C finishes the requests under way and stops; a second one stops at once.
+
+Examples:
+
+  evenkeel serve
+  evenkeel serve --config /etc/evenkeel/evenkeel.yaml`
+}
+
+func (c *serveCommand) Run(out *output) error {
+	ctx, stop := untilStopped()
+	defer stop()
+	reloads := make(chan os.Signal, 1)
+	signal.Notify(reloads, syscall.SIGHUP)
+
+	return app.Run(ctx, app.Options{
+		ConfigFile: c.Config,
+		Log:        out.stderr,
+		Reloads:    reloads,
+		Ready: func(urls app.URLs) {
+			_ = out.result(urls, func(w io.Writer) { // serving goes on without a stdout
+				fmt.Fprintf(w, "Serving on %s, with admin on %s\n", urls.Services, urls.Admin)
+			})
+		},
+	})
+}
+
+// untilStopped returns a context that the first SIGTERM or Ctrl-C ends. A second
+// one kills the process.
+func untilStopped() (context.Context, context.CancelFunc) {
+	signalled, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	context.AfterFunc(signalled, func() {
+		release()
+		cancel()
+	})
+	return ctx, release
+}

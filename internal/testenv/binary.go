@@ -1,0 +1,53 @@
+// Package testenv gives tests the built binary, running on free loopback ports.
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+)
+
+// Version is what the built binary says its version is.
+const Version = "v0.0.0-test"
+
+const module = "github.com/evenkeel-go/evenkeel"
+
+// buildDir is set by Main.
+var buildDir string
+
+// Main is the TestMain of a package that uses [Binary] or [Serve].
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "evenkeel-test-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	buildDir = dir
+	m.Run()
+}
+
+// Binary returns the path of the binary, which is built on first use.
+func Binary(tb testing.TB) string {
+	tb.Helper()
+	if buildDir == "" {
+		tb.Fatal("TestMain must call testenv.Main")
+	}
+	path, err := build()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(buildDir, "evenkeel.exe") // Windows needs the suffix, and others do not mind
+	cmd := exec.Command("go", "build", "-o", path, "-buildvcs=false", fmt.Sprintf("-race=%t", Race),
+		"-ldflags=-X "+module+"/internal/app.version="+Version, module+"/cmd/evenkeel")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build the binary: %w\n%s", err, out)
+	}
+	return path, nil
+})
