@@ -69,9 +69,11 @@ func (e *evidence) weigh(text []byte) {
 		for end < len(text) && text[end] >= utf8.RuneSelf {
 			end++
 		}
-		if run := text[start:end]; utf8.Valid(run) {
+		switch run := text[start:end]; {
+		case len(run) == 3 && string(run[1:]) == "\xA0\xBB": // French "é »" is valid by chance
+		case utf8.Valid(run):
 			e.valid++
-		} else {
+		default:
 			e.invalid++
 			inWord := start > 0 && isASCIILetter(text[start-1]) || end < len(text) && isASCIILetter(text[end])
 			e.cyrillic += cyrillicScore(run, inWord)

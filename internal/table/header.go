@@ -32,7 +32,8 @@ type sample struct {
 func takeSample(src source, opts Options) sample {
 	var s sample
 	var r row
-	for size := 0; len(s.rows) < sampleRows && size < sampleBytes; {
+	for size, last := 0, false; len(s.rows) < sampleRows && !last; {
+		last = size >= sampleBytes // one more row, so that the widest header has one below it
 		if err := nextFilled(src, &r); err != nil {
 			if !errors.Is(err, io.EOF) {
 				s.err = err

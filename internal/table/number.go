@@ -114,11 +114,10 @@ func cutDigits(s string) (before, digits, after string) {
 			start--
 		}
 	}
-	after = s[end:]
-	if after != "" && isMark(rune(after[0])) { // "5." and the price "5,-" are both 5
-		after = strings.TrimLeftFunc(after[1:], isMinus)
+	if end < len(s) && isMark(rune(s[end])) { // "5." and the price "5,-" are both 5
+		return s[:start], s[start : end+1], strings.TrimLeftFunc(s[end+1:], isMinus)
 	}
-	return s[:start], s[start:end], after
+	return s[:start], s[start:end], s[end:]
 }
 
 // cutExponent cuts "e-3" off the start of s, and returns the "-3".

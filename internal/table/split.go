@@ -178,7 +178,8 @@ func (s *splitter) checkSwallowed() error {
 // couldBeRow takes a separator with a space after it for punctuation.
 func (s *splitter) couldBeRow(text string) bool {
 	separator := string(s.separator)
-	return strings.Count(text, separator)-strings.Count(text, separator+" ") == s.width-1
+	separators := strings.Count(text, separator) - strings.Count(text, separator+" ")
+	return separators == s.width-1 && strings.Count(text, `"`) <= 1
 }
 
 func (s *splitter) skipSpaces(text string) string {
