@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"net/netip"
@@ -14,8 +15,8 @@ type Address string
 
 // UnmarshalText checks the form, and looks no name up.
 func (a *Address) UnmarshalText(text []byte) error {
-	host, port, err := net.SplitHostPort(string(text))
-	if err != nil || strings.ContainsAny(host, "/ ") {
+	_, port, err := net.SplitHostPort(string(text))
+	if err != nil || bytes.ContainsAny(text, "/ ") {
 		return fmt.Errorf("expected HOST:PORT, such as 127.0.0.1:8080, but found %q", text)
 	}
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {

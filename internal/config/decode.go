@@ -24,6 +24,8 @@ type decoder struct {
 	expanded int
 }
 
+type validator interface{ Validate() error }
+
 // A place is where a value stands in the document.
 type place struct {
 	name  string // such as "admin.listen"; empty at the root
@@ -74,8 +76,8 @@ func (d *decoder) value(at place, n *yaml.Node, v reflect.Value) {
 	}
 	before := len(d.faults)
 	d.fill(at, n, v)
-	if validator, ok := v.Addr().Interface().(interface{ Validate() error }); ok && len(d.faults) == before {
-		d.report(at, validator.Validate())
+	if self, ok := reflect.TypeAssert[validator](v.Addr()); ok && len(d.faults) == before {
+		d.report(at, self.Validate())
 	}
 }
 
@@ -191,7 +193,7 @@ func unalias(n *yaml.Node) *yaml.Node {
 
 // shapeOf returns the kind of node that can fill v.
 func shapeOf(v reflect.Value) yaml.Kind {
-	if _, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if _, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
 		return yaml.ScalarNode
 	}
 	switch v.Kind() {

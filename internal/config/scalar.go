@@ -25,7 +25,7 @@ func (d *decoder) scalar(text string, v reflect.Value) (err error) {
 // setScalar lets the Go type say what text means. YAML's own guess would turn
 // the id 007 into 7, and the country NO into false.
 func setScalar(text string, v reflect.Value) error {
-	if u, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if u, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
 		return u.UnmarshalText([]byte(text))
 	}
 	switch {
