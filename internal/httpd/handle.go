@@ -12,8 +12,9 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
 
-// maxKeptRequest is the largest request body whose buffer a connection keeps.
-const maxKeptRequest = 32 << 10
+// smallBody is the size of request body that is read whatever the route, and
+// whose buffer a connection keeps.
+const smallBody = 32 << 10
 
 var errInternal = &access.Problem{Status: http.StatusInternalServerError, Detail: "the server failed; its log says why"}
 
@@ -85,6 +86,6 @@ func (s *Server) handleUnrouted(ctx *fasthttp.RequestCtx, res *resource) {
 // finish does what every reply needs, refusals included.
 func (s *Server) finish(ctx *fasthttp.RequestCtx, m *meter) {
 	s.setCORS(ctx)
-	ctx.Request.ReleaseBody(maxKeptRequest)
+	ctx.Request.ReleaseBody(smallBody)
 	m.count(ctx.Response.StatusCode())
 }

@@ -15,6 +15,7 @@ import (
 
 var (
 	errMalformed = &access.Problem{Status: http.StatusBadRequest, Detail: "the request is not valid HTTP/1.1"}
+	errLongBody  = &access.Problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body is too large for this route"}
 	errTooSlow   = &access.Problem{
 		Status: http.StatusRequestTimeout,
 		Detail: fmt.Sprintf("the request did not arrive within %v", readTimeout),
@@ -25,11 +26,11 @@ var (
 	}
 )
 
-// limitBody runs before a body is read, so that none is buffered past its
-// route's limit. To fasthttp 0 means 4 MiB, so the least limit is one byte.
+// limitBody runs before a body is read, so that a large one is buffered only
+// for a route that takes it.
 func (s *Server) limitBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	const chunked = -1
-	limit := 1
+	limit := smallBody
 	if length := header.ContentLength(); length > 0 || length == chunked {
 		if _, e := s.route(header); e != nil {
 			limit = max(limit, e.MaxBody)
@@ -54,7 +55,8 @@ func (s *Server) handleUnread(ctx *fasthttp.RequestCtx, err error) {
 	ctx.Response.SkipBody = ctx.IsHead()
 
 	m := s.unrouted
-	if !errors.Is(err, fasthttp.ErrBodyTooLarge) {
+	// Once it has begun a body, as with a chunked one, fasthttp forgets the header on an error.
+	if !errors.Is(err, fasthttp.ErrBodyTooLarge) || ctx.Request.Header.ContentLength() <= 0 {
 		setProblem(&ctx.Response, readProblem(err))
 	} else if res, e := s.route(&ctx.Request.Header); e == nil {
 		s.handleUnrouted(ctx, res)
@@ -68,6 +70,9 @@ func (s *Server) handleUnread(ctx *fasthttp.RequestCtx, err error) {
 func readProblem(err error) *access.Problem {
 	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
 		return errLongHeader
+	}
+	if errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		return errLongBody
 	}
 	if cause, ok := errors.AsType[net.Error](err); ok && cause.Timeout() {
 		return errTooSlow
