@@ -62,7 +62,6 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	err := server.Shutdown(grace)
-	<-served
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil
 	}
