@@ -29,11 +29,11 @@ func (c charset) decode(r io.Reader) io.Reader {
 
 // decoded reports whether all the bytes behind text belonged to the charset.
 // A decoder writes U+FFFD for one that does not, but UTF-16 can also spell that.
-func (c charset) decoded(text string) bool {
+func (c charset) decoded(text []byte) bool {
 	if c.encoding == nil {
-		return utf8.ValidString(text)
+		return utf8.Valid(text)
 	}
-	return !strings.Contains(text, "\uFFFD") || strings.HasPrefix(c.name, "utf-16")
+	return !bytes.Contains(text, []byte("\uFFFD")) || strings.HasPrefix(c.name, "utf-16")
 }
 
 // charset settles the encoding: by byte order mark, by label or by content.

@@ -9,7 +9,7 @@ import (
 
 const (
 	sampleRows  = 50
-	sampleBytes = 128 << 10 // a few rows are enough when they are very wide
+	sampleBytes = 32 << 10 // a few rows are enough when they are very wide
 )
 
 var errNoRows = &Error{Problem: "the table is empty", Mend: "add a header row that names the columns"}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 )
 
 const ctrlZ = "\x1A" // with which DOS ends a file
@@ -26,24 +25,28 @@ func newLineReader(r io.Reader, c charset) *lineReader {
 	return l
 }
 
-// next returns a line without its ending, or io.EOF.
-func (l *lineReader) next() (string, error) {
+// next returns a line without its ending, valid until the next call, or io.EOF.
+func (l *lineReader) next() ([]byte, error) {
 	if err := l.skip(); err != nil {
-		return "", err
+		return nil, err
 	}
-	text := strings.TrimPrefix(l.scanner.Text(), byteOrderMark) // on any line: joined files have one each
+	line := l.last()
 	switch {
-	case strings.IndexByte(text, 0) >= 0:
-		return "", &Error{Line: l.line, Problem: "there is a NUL byte, so the file may be damaged", Mend: "export it again"}
-	case !l.charset.decoded(text):
-		return "", &Error{
+	case bytes.IndexByte(line, 0) >= 0:
+		return nil, &Error{Line: l.line, Problem: "there is a NUL byte, so the file may be damaged", Mend: "export it again"}
+	case !l.charset.decoded(line):
+		return nil, &Error{
 			Line:    l.line,
 			Problem: "there is a byte that is not " + l.charset.name,
 			Mend:    "retype the damaged character, or save the whole file as UTF-8",
 		}
 	}
-	return text, nil
+	return line, nil
 }
+
+// last returns the same line again. Any line may have a byte order mark, since
+// files get joined.
+func (l *lineReader) last() []byte { return bytes.TrimPrefix(l.scanner.Bytes(), []byte(byteOrderMark)) }
 
 // skip passes over a line without checking it.
 func (l *lineReader) skip() error {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // maxExponent bounds the zeros that an exponent expands to. It covers float64.
@@ -55,7 +57,7 @@ func plainNumber(cell string, mark byte) (Number, bool) {
 }
 
 func spelledNumber(cell string, declared byte) (Number, error) {
-	before, digits, after := cutDigits(strings.TrimPrefix(trim(cell), "'"))
+	before, digits, after := cutDigits(strings.TrimPrefix(width.Fold.String(trim(cell)), "'"))
 	exponent, after := cutExponent(after)
 	sign, unit, ok := readAffixes(before, after)
 	if digits == "" || !ok {

@@ -21,6 +21,7 @@ var numberCases = []struct {
 	{"'42", 0, Number{Plain: "42"}},
 	{".5", 0, Number{Plain: "0.5", Mark: '.'}},
 	{"-,5", 0, Number{Plain: "-0.5", Mark: ','}},
+	{"１２．５円", 0, Number{Plain: "12.5", Mark: '.', Unit: "円"}},
 	{"5.", 0, Number{Plain: "5", Mark: '.'}},
 	{"1.500,- €", 0, Number{Plain: "1500", Mark: ',', Unit: "€"}},
 

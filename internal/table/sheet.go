@@ -103,10 +103,8 @@ func (s *sheet) show(c storedCell, column int, r *row) (text string, typed bool)
 	isText := c.kind == "str" || c.kind == "inlineStr"
 	switch {
 	case c.hasFormula && c.value == "" && (!c.hasValue || !isText):
-		r.fault = &Error{
-			Line:    r.line,
-			Problem: fmt.Sprintf("the formula in %s%d has no saved value", columnName(column), r.line),
-			Mend:    "open the workbook in a spreadsheet and save it again",
+		if r.fault == nil {
+			r.fault = unsavedFormula(column, r.line)
 		}
 		return "=", false // so that the row is not skipped as empty
 	case c.value == "":
@@ -119,6 +117,14 @@ func (s *sheet) show(c storedCell, column int, r *row) (text string, typed bool)
 		return s.book.format(c.style).show(c.value, s.book.date1904)
 	}
 	return c.value, false
+}
+
+func unsavedFormula(column, line int) error {
+	return &Error{
+		Line:    line,
+		Problem: fmt.Sprintf("the formula in %s%d has no saved value", columnName(column), line),
+		Mend:    "open the workbook in a spreadsheet and save it again",
+	}
 }
 
 func (s *sheet) sharedString(index string) string {

@@ -25,8 +25,8 @@ func (f *File) readText(opts Options) (*Reader, error) {
 
 	candidates, from := separators, opts.HeaderLine
 	first, _ := newLineReader(f.rewind(), charset).next() // the samples meet any error again
-	if hint := separatorHint.FindStringSubmatch(first); hint != nil {
-		candidates, from = hint[1], max(from, 2)
+	if hint := separatorHint.FindSubmatch(first); hint != nil {
+		candidates, from = string(hint[1]), max(from, 2)
 	}
 	var best sample
 	var separator byte

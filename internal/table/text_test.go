@@ -114,7 +114,7 @@ func TestLinesAcrossReads(t *testing.T) {
 	content := io.MultiReader(strings.NewReader("a\r\nb\rc\n\r\nd"), iotest.ErrReader(broken))
 	lines := newLineReader(iotest.OneByteReader(content), utf8Charset)
 	for _, want := range []string{"a", "b", "c", ""} {
-		if got, err := lines.next(); got != want || err != nil {
+		if got, err := lines.next(); string(got) != want || err != nil {
 			t.Fatalf("got %q, %v; want %q", got, err, want)
 		}
 	}
@@ -198,7 +198,7 @@ func FuzzSplit(f *testing.F) {
 }
 
 func TestNextAllocatesOnlyTheLine(t *testing.T) {
-	r, err := open(t, "a,b,c\n"+strings.Repeat("1, 2 ,\"x,y\"\nshort\n", 200)).Read(Options{})
+	r, err := open(t, "a,b,c\n"+strings.Repeat("10, 20 ,\"x,y\"\nshort\n", 200)).Read(Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -210,7 +210,7 @@ func TestNextAllocatesOnlyTheLine(t *testing.T) {
 func BenchmarkText(b *testing.B) {
 	var matrix, quoted, phones strings.Builder
 	for i := range 4000 {
-		fmt.Fprintf(&matrix, "area %d%s\n", i, strings.Repeat(",C 2-4,B 1-2,A 1,D 3-10", 1000))
+		fmt.Fprintf(&matrix, "area %d%s\n", i, strings.Repeat(",C 2-4", 4000))
 		fmt.Fprintf(&quoted, "\"area %d\"%s\n", i, strings.Repeat(`,"C 2-4"`, 1000))
 	}
 	for i := range 1_000_000 {
