@@ -9,6 +9,7 @@ import (
 
 const (
 	maxSheetColumns = 1 << 14 // A to XFD
+	maxSheetRows    = 1 << 24 // LibreOffice can write more than Excel
 	sheetDataDepth  = 2       // the rows are in <worksheet><sheetData>
 )
 
@@ -58,7 +59,12 @@ func (s *sheet) next(r *row) error {
 }
 
 func (s *sheet) readRow(start xml.StartElement, r *row) {
-	s.line = max(s.line+1, atoi(attribute(start, "r")))
+	line := atoi(attribute(start, "r"))
+	if line > maxSheetRows {
+		s.xml.err = fmt.Errorf("a row is numbered %d", line)
+		return
+	}
+	s.line = max(s.line+1, line)
 	r.line = s.line
 	column, size := -1, 0
 	for child := range s.xml.children {

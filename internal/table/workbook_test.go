@@ -20,7 +20,11 @@ func zipped(tb testing.TB, parts map[string]string) string {
 	var content strings.Builder
 	z := zip.NewWriter(&content)
 	for name, text := range parts {
-		w, err := z.Create(name)
+		header := &zip.FileHeader{Name: name}
+		if len(text) > 1<<20 { // deflating every part would slow fuzzing
+			header.Method = zip.Deflate
+		}
+		w, err := z.CreateHeader(header)
 		must(tb, err)
 		_, err = io.WriteString(w, text)
 		must(tb, err)
@@ -217,6 +221,7 @@ func TestWorkbookFaults(t *testing.T) {
 		"cut sheet":           {sheet: strings.TrimSuffix(sheet, "</sheetData></worksheet>"), line: 2, words: "damaged"},
 		"missing string":      {sheet: underHeader(`<c t="s"><v>3</v></c>`), line: 2, words: `string "3" is missing`},
 		"column past XFD":     {sheet: underHeader(`<c r="XFE2"><v>1</v></c>`), line: 2, words: "A to XFD"},
+		"row past the last":   {sheet: strings.Replace(sheet, "</row><row>", `</row><row r="999999999">`, 1), line: 1, words: "a row is numbered"},
 		"overlapping merges":  {sheet: overlaps, line: 2, words: "overlap"},
 		"zip bomb":            {sheet: sheet + strings.Repeat(" ", 2*maxRowBytes), words: "unzips to 32 MiB"},
 		"cut strings":         {sheet: sheet, replaced: map[string]string{"xl/strings.xml": "<sst><si>"}, words: "damaged"},
