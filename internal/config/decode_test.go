@@ -146,6 +146,8 @@ func TestDecodeRefusesSyntax(t *testing.T) {
 	for _, tt := range []struct{ yaml, start, end string }{
 		{"span:\n\tto: 1", "line 2: not valid YAML", "indent with spaces, not tabs"},
 		{"span: {to: ${TO}}", "line 1: not valid YAML", `put "${NAME}" in quotes`},
+		{"```yaml\nname: a\n```", "line 1: not valid YAML", "remove the ``` on line 1"},
+		{"name:\u00a0a\ncount: 1", "line 2: not valid YAML", "line 1 has a no-break space, which YAML does not count as a space"},
 		{"tags: [*]", "line 1: not valid YAML", "starts with * in quotes"},
 		{`folder: "C:\Users"`, "line 1: not valid YAML", "'single quotes'"},
 		{"tags: " + strings.Repeat("[", 33), "line 1: not valid YAML", "32"},

@@ -2,7 +2,9 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -69,7 +71,7 @@ func syntaxFault(err error, data []byte) *Fault {
 	}
 	fault := &Fault{cause.Mark.Line, "not valid YAML: " + cause.Message}
 	if lines := strings.Split(string(data), "\n"); fault.Line >= 1 && fault.Line <= len(lines) {
-		fault.Message += syntaxHint(lines[fault.Line-1])
+		fault.Message += cmp.Or(syntaxHint(lines[fault.Line-1]), pasteHint(lines[:fault.Line]))
 	}
 	return fault
 }
@@ -85,6 +87,20 @@ func syntaxHint(line string) string {
 		return `; put a value that starts with * in quotes`
 	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
 		return `; put a value with backslashes in 'single quotes'`
+	}
+	return ""
+}
+
+// pasteHint looks for what comes along with text copied from a web page. The
+// parser may trip only some lines later.
+func pasteHint(lines []string) string {
+	for i, line := range lines {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; remove the ``` on line %d", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf("; line %d has a no-break space, which YAML does not count as a space", i+1)
+		}
 	}
 	return ""
 }
