@@ -12,7 +12,8 @@ const (
 	sampleBytes = 32 << 10 // a few rows are enough when they are very wide
 )
 
-var errNoRows = &Error{Problem: "the table is empty", Mend: "add a header row that names the columns"}
+// ErrEmpty is what Read returns for a table with no row at all.
+var ErrEmpty = &Error{Problem: "the table is empty", Mend: "add a header row that names the columns"}
 
 // A layout says where a table starts.
 type layout struct {
@@ -63,7 +64,7 @@ func (s sample) layout(opts Options) (layout, error) {
 	case opts.HeaderLine > 0 && (len(s.rows) == 0 || s.rows[0].line != opts.HeaderLine):
 		return layout{}, &Error{Line: opts.HeaderLine, Problem: "there is no header here", Mend: "give the line that names the columns"}
 	case len(s.rows) == 0:
-		return layout{}, errNoRows
+		return layout{}, ErrEmpty
 	}
 	return layout{headerLine: s.rows[s.header].line, margin: margin(s.rows[s.header:])}, nil
 }

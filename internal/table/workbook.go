@@ -149,5 +149,5 @@ func (w *workbook) firstFilledSheet() (part string, err error) {
 			return sheet.part, err
 		}
 	}
-	return "", errNoRows
+	return "", ErrEmpty
 }
