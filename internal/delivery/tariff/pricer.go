@@ -1,0 +1,231 @@
+package tariff
+
+import "slices"
+
+// A Shipment is a parcel, and where and when the seller sends it.
+type Shipment struct {
+	Parcel  Parcel
+	From    Position
+	Radius  float64 // metres from there to a drop-off, at most
+	Country Filter  // of the drop-off
+	At      Instant
+}
+
+// A View is the points that the buyer would pick up from.
+type View struct {
+	Box              Box
+	Providers, Types Filter
+}
+
+// An Offer is a price and a time, under one tariff.
+type Offer struct {
+	Tariff           TariffID
+	Price            Money
+	MinDays, MaxDays int
+}
+
+func (o *Offer) beats(rival *Offer) bool {
+	switch {
+	case o.Price != rival.Price:
+		return o.Price < rival.Price
+	case o.MaxDays != rival.MaxDays:
+		return o.MaxDays < rival.MaxDays
+	}
+	return o.Tariff < rival.Tariff
+}
+
+// A Dropoff is the point at which the seller hands a parcel in.
+type Dropoff struct {
+	Tariff TariffID
+	Point  PointID
+	Metres int
+}
+
+// An offerID is an index into pricer.offers, or one of the two below.
+type offerID int32
+
+const (
+	unserved offerID = -1 // the route is closed, or has no price for the parcel
+	unrouted offerID = -2 // the cell has no active leg: the next match decides
+)
+
+// A pricer prices one shipment to any number of points. It works each thing
+// out when a point first needs it, and remembers it for the others.
+type pricer struct {
+	book     *Book
+	shipment *Shipment
+	view     *View
+	measures Limits
+	from     focus
+	radius   nearness
+
+	laneOf  memo[int32]    // by TariffID: an index into lanes, or -1
+	lanesOf memo[[2]int32] // by class: a range of serving
+	offerOf memo[offerID]  // by cell
+	lanes   []lane
+	serving []int32
+	offers  []Offer
+}
+
+// A lane is a tariff that takes the shipment, from its drop-off.
+type lane struct {
+	plan     *plan
+	version  *Tariff
+	billable Weight
+	dropoff  *site
+	fromArea *routeRow // the routes from the drop-off's area
+	fromAny  *routeRow
+}
+
+func (p *pricer) start(b *Book, s *Shipment, v *View) {
+	p.book, p.shipment, p.view = b, s, v
+	p.measures, p.from, p.radius = s.Parcel.tightest(), newFocus(s.From), within(s.Radius)
+	p.laneOf.reset(len(b.plans))
+	p.lanesOf.reset(len(b.classes))
+	p.offerOf.reset(b.cells)
+	p.serving, p.offers = p.serving[:0], p.offers[:0]
+}
+
+// finish lets go of the book, so that an idle pricer does not keep a replaced
+// one in memory.
+func (p *pricer) finish() {
+	clear(p.lanes)
+	p.book, p.shipment, p.view, p.lanes = nil, nil, nil, p.lanes[:0]
+}
+
+// cheapest returns the best offer to a point of a class in an area, or unserved.
+func (p *pricer) cheapest(class int32, to Area) offerID {
+	span, known := p.lanesOf.slot(int(class))
+	if !known {
+		*span = p.findLanes(&p.book.classes[class])
+	}
+	best := unserved
+	for _, l := range p.serving[span[0]:span[1]] {
+		o := p.offer(&p.lanes[l], to)
+		if o >= 0 && (best < 0 || p.offers[o].beats(&p.offers[best])) {
+			best = o
+		}
+	}
+	return best
+}
+
+// findLanes appends to serving the lanes that deliver to a class of points.
+func (p *pricer) findLanes(c *class) [2]int32 {
+	start := len(p.serving)
+	if c.Receives && p.takes(c.Period, &c.Limits) && p.view.shows(c) {
+		for _, plan := range c.provider.plans {
+			if v := plan.version(p.shipment.At); v != nil && listsType(v.ToTypes, c) {
+				if l := p.lane(plan, v); l >= 0 {
+					p.serving = append(p.serving, l)
+				}
+			}
+		}
+	}
+	return [2]int32{int32(start), int32(len(p.serving))}
+}
+
+func (v *View) shows(c *class) bool {
+	return v.Providers.allows(c.Provider) && v.Types.allows(c.Type)
+}
+
+func (p *pricer) takes(when Period, limits *Limits) bool {
+	return when.covers(p.shipment.At) && limits.breach(&p.measures) == ""
+}
+
+// lane returns the index of a tariff's lane, or -1 if it has none.
+func (p *pricer) lane(plan *plan, v *Tariff) int32 {
+	index, known := p.laneOf.slot(int(plan.id))
+	if known {
+		return *index
+	}
+	*index = -1
+	if !p.takes(v.Period, &v.Limits) {
+		return -1
+	}
+	if from := p.dropoff(plan.provider, v.FromTypes); from != nil {
+		*index = int32(len(p.lanes))
+		p.lanes = append(p.lanes, lane{
+			plan: plan, version: v, billable: v.billable(&p.shipment.Parcel),
+			dropoff: from, fromArea: &plan.routes[from.area], fromAny: &plan.routes[anyArea],
+		})
+	}
+	return *index
+}
+
+// dropoff finds the provider's nearest point, of one of the types, that takes
+// the parcel from the seller.
+func (p *pricer) dropoff(of *provider, types []string) *site {
+	for i := range p.lanes {
+		if l := &p.lanes[i]; l.plan.provider == of && slices.Equal(l.version.FromTypes, types) {
+			return l.dropoff
+		}
+	}
+	accepts := func(class int32) bool {
+		c := &p.book.classes[class]
+		return listsType(types, c) && p.takes(c.Period, &c.Limits) && p.shipment.Country.allows(c.Country)
+	}
+	if !slices.ContainsFunc(of.sending, accepts) {
+		return nil
+	}
+
+	var nearest *site
+	var w walk
+	bound := p.radius
+	w.start(&of.senders, &World, &p.from, bound.reach())
+	for leaf := w.next(); leaf != nil; leaf = w.next() {
+		for i := range leaf {
+			s := &leaf[i]
+			chord2 := s.vector.chord2(&p.from.vector)
+			if chord2 > w.reach {
+				continue
+			}
+			if n := newNearness(chord2, s.rank); n <= bound && accepts(s.class) {
+				nearest, bound, w.reach = s, n, n.reach()
+			}
+		}
+	}
+	return nearest
+}
+
+// offer returns what a lane offers to an area. The first match wins: both
+// areas named, the origin named, the destination named, neither.
+func (p *pricer) offer(l *lane, to Area) offerID {
+	o := p.offerIn(l, l.fromArea.get(to))
+	if o == unrouted {
+		o = p.offerIn(l, l.fromArea.get(anyArea))
+	}
+	if o == unrouted {
+		o = p.offerIn(l, l.fromAny.get(to))
+	}
+	if o == unrouted {
+		o = p.offerIn(l, l.fromAny.get(anyArea))
+	}
+	return o
+}
+
+func (p *pricer) offerIn(l *lane, cell Cell) offerID {
+	o, known := p.offerOf.slot(l.plan.firstCell + int(cell))
+	if !known {
+		*o = p.priceLeg(l, l.plan.timelines[cell].at(p.shipment.At))
+	}
+	return *o
+}
+
+func (p *pricer) priceLeg(l *lane, leg *leg) offerID {
+	if leg == nil {
+		return unrouted
+	}
+	if leg.zone == nil {
+		return unserved
+	}
+	price, ok := l.plan.price(leg.zone, l.billable, p.shipment, nil)
+	if !ok {
+		return unserved
+	}
+	p.offers = append(p.offers, Offer{l.plan.id, price, leg.MinDays, leg.MaxDays})
+	return offerID(len(p.offers) - 1)
+}
+
+func (p *pricer) dropoffOf(l *lane) Dropoff {
+	return Dropoff{l.plan.id, l.dropoff.point, l.dropoff.vector.metres(&p.from.vector)}
+}
