@@ -10,6 +10,7 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/delivery"
 )
 
 // settings is the config file, as docs/configuration.md describes it.
@@ -30,10 +31,13 @@ type settings struct {
 	} `yaml:"drain"`
 
 	// Each service's section is a pointer here, and an entry in catalogue.
+	Delivery *delivery.Config `yaml:"delivery"`
 }
 
 // catalogue is every service that the binary holds. See [offer].
-var catalogue []offering
+var catalogue = []offering{
+	offer("delivery", "delivery: {tariffs: ./tariffs}", func(s *settings) *delivery.Config { return s.Delivery }, delivery.New),
+}
 
 func loadSettings(path string, offerings []offering) (*settings, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))

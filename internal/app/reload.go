@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
@@ -56,9 +57,7 @@ func (p *process) reread(ctx context.Context, force bool) (Report, error) {
 
 // apply changes nothing until every service has prepared.
 func (p *process) apply(ctx context.Context, s *settings, force bool) (Report, error) {
-	// Serving allocates nothing, so no collection would come for minutes to
-	// free the old data and the garbage of loading.
-	defer debug.FreeOSMemory()
+	defer releaseMemory()
 
 	commits, report, err := prepareAll(ctx, p.services, s, force)
 	if err != nil {
@@ -73,6 +72,14 @@ func (p *process) apply(ctx context.Context, s *settings, force bool) (Report, e
 		p.log.Warn("check the config", "warning", warning)
 	}
 	return report, nil
+}
+
+// releaseMemory frees the old data and the garbage of loading. Serving allocates
+// nothing, so no collection would come by itself for minutes. The second one
+// is for data that a request was still reading during the first.
+func releaseMemory() {
+	debug.FreeOSMemory()
+	time.AfterFunc(time.Second, debug.FreeOSMemory)
 }
 
 func refusal(err error) *access.Problem {

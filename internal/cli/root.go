@@ -27,14 +27,21 @@ const (
 // errReported ends a command that has printed its own faults.
 var errReported = errors.New("faults were reported")
 
+// A usageError is a wrong flag that shows only once its command runs.
+type usageError struct{ message string }
+
+func (e usageError) Error() string { return e.message }
+
 type root struct {
 	JSON bool `help:"Print results as JSON."`
 
+	Demo   demoCommand  `cmd:"" help:"Serve made-up data, and print a request to try."`
 	Serve  serveCommand `cmd:"" help:"Run the services that a config file turns on."`
 	Config struct {
 		Check configCheckCommand `cmd:"" help:"Validate a config file, and all that it names, without serving."`
 	} `cmd:"" help:"Work with a config file."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Delivery deliveryCommands `cmd:"" help:"Work with a tariff book."`
+	Version  versionCommand   `cmd:"" help:"Print the version."`
 }
 
 const description = `Evenkeel serves a marketplace's busiest requests.
@@ -85,6 +92,9 @@ func exitStatus(err error, stderr io.Writer) int {
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(stderr, "evenkeel:", strings.ReplaceAll(err.Error(), "\n", "\n          "))
+	}
+	if _, ok := errors.AsType[usageError](err); ok {
+		return exitUsage
 	}
 	return exitFault
 }

@@ -1,0 +1,85 @@
+package reply
+
+import (
+	"strconv"
+
+	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+)
+
+// AppendQuotes appends the result of [tariff.Book.Quote].
+func (w *Writer) AppendQuotes(dst []byte, r *tariff.Result, opts Options) []byte {
+	dst = w.appendHead(dst, opts.DefaultSize)
+	dst = strconv.AppendBool(append(dst, `,"truncated":`...), r.Truncated)
+	dst = append(dst, `,"dropoffs":[`...)
+	for i, d := range r.Dropoffs {
+		dst = w.appendDropoff(separate(dst, i), d, opts.Details)
+	}
+	if opts.GeoJSON {
+		return w.appendFeatures(append(dst, ']'), r, opts.Details)
+	}
+
+	// Many points share an offer. Its text is written once, and then copied
+	// from where it stands in the reply.
+	var written [64]struct{ offer, start, end int32 }
+	dst = append(dst, `],"quotes":[`...)
+	for i, q := range r.Quotes {
+		dst = append(separate(dst, i), w.points[w.offsets[q.Point]:w.offsets[q.Point+1]]...)
+		if opts.Details {
+			dst = appendDetails(dst, new(w.book.Point(q.Point)))
+		}
+		if at := &written[uint(q.Offer)%uint(len(written))]; at.offer == q.Offer && at.end > 0 {
+			dst = append(dst, dst[at.start:at.end]...)
+		} else {
+			at.offer, at.start = q.Offer, int32(len(dst))
+			dst = w.appendOffer(dst, &r.Offers[q.Offer])
+			at.end = int32(len(dst))
+		}
+	}
+	return append(dst, "]}"...)
+}
+
+func (w *Writer) appendDropoff(dst []byte, d tariff.Dropoff, details bool) []byte {
+	names, p := &w.tariffs[d.Tariff], w.book.Point(d.Point)
+	dst = append(append(append(dst, '{'), names.provider...), names.tariff...)
+	dst = appendInt(appendText(dst, `,"id":`, p.ID), `,"distance_m":`, d.Metres)
+	if details {
+		dst = appendDetails(appendPosition(dst, p.Position), &p)
+	}
+	return append(dst, '}')
+}
+
+func appendDetails(dst []byte, p *tariff.Point) []byte {
+	dst = appendIfSet(dst, `,"name":`, p.Name)
+	dst = appendIfSet(dst, `,"address":`, p.Address)
+	dst = appendIfSet(dst, `,"type":`, p.Type)
+	dst = appendIfSet(dst, `,"country":`, p.Country)
+	if len(p.Extra) == 0 {
+		return dst
+	}
+	dst = append(dst, `,"extra":{`...)
+	for i, f := range p.Extra {
+		dst = appendText(appendText(separate(dst, i), "", f.Name), ":", f.Value)
+	}
+	return append(dst, '}')
+}
+
+const openFeatures = `,"type":"FeatureCollection","features":[`
+
+func (w *Writer) appendFeatures(dst []byte, r *tariff.Result, details bool) []byte {
+	dst = append(dst, openFeatures...)
+	for i, q := range r.Quotes {
+		p := w.book.Point(q.Point)
+		dst = appendIdentity(openFeature(separate(dst, i), p.Position), &p)
+		if details {
+			dst = appendDetails(dst, &p)
+		}
+		dst = append(w.appendOffer(dst, &r.Offers[q.Offer]), '}')
+	}
+	return append(dst, "]}"...)
+}
+
+// openFeature appends a GeoJSON feature up to the value of its properties.
+func openFeature(dst []byte, at tariff.Position) []byte {
+	dst = appendFloat(dst, `{"type":"Feature","geometry":{"type":"Point","coordinates":[`, at.Lon)
+	return append(appendFloat(dst, ",", at.Lat), `]},"properties":`...)
+}

@@ -1,0 +1,118 @@
+// Package reply writes the delivery service's answers as JSON.
+//
+// Those that a map asks for as it moves are appended piece by piece, mostly from
+// fragments rendered once for each book. The rest go through encoding/json.
+package reply
+
+import (
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+)
+
+// A Writer writes the replies of one book. It is safe for concurrent use.
+type Writer struct {
+	book *tariff.Book
+	head string // {"book":"…","currency":"…"
+
+	// points holds {"provider":"…","id":"…","lat":…,"lon":… for each point,
+	// in the book's order, so that the points of one view are adjacent.
+	points  []byte
+	offsets []int // by PointID, and one more
+	tariffs []tariffNames
+}
+
+type tariffNames struct {
+	provider string // "provider":"…"
+	tariff   string // ,"tariff":"…"
+}
+
+// Options are the choices that a request makes about its reply.
+type Options struct {
+	Details bool // add each point's name, address and other columns
+	GeoJSON bool
+	// DefaultSize is the size that was assumed, if the request gave none.
+	DefaultSize string
+}
+
+// NewWriter renders a book's fragments.
+func NewWriter(book *tariff.Book) *Writer {
+	w := &Writer{book: book, offsets: make([]int, 1, book.Len()+1)}
+	w.head = string(appendText(appendText(nil, `{"book":`, book.ID()), `,"currency":`, book.Currency().Code))
+	for id := range tariff.PointID(book.Len()) {
+		p := book.Point(id)
+		w.points = appendPosition(appendIdentity(w.points, &p), p.Position)
+		w.offsets = append(w.offsets, len(w.points))
+	}
+	for id := range tariff.TariffID(book.Tariffs()) {
+		provider, name := book.TariffName(id)
+		w.tariffs = append(w.tariffs, tariffNames{
+			string(appendText(nil, `"provider":`, provider)), string(appendText(nil, `,"tariff":`, name)),
+		})
+	}
+	return w
+}
+
+func (w *Writer) appendHead(dst []byte, defaultSize string) []byte {
+	return appendIfSet(append(dst, w.head...), `,"default_size_cm":`, defaultSize)
+}
+
+func appendIdentity(dst []byte, p *tariff.Point) []byte {
+	return appendText(appendText(dst, `{"provider":`, p.Provider), `,"id":`, p.ID)
+}
+
+func appendPosition(dst []byte, p tariff.Position) []byte {
+	return appendFloat(appendFloat(dst, `,"lat":`, p.Lat), `,"lon":`, p.Lon)
+}
+
+// appendOffer also closes the object.
+func (w *Writer) appendOffer(dst []byte, o *tariff.Offer) []byte {
+	dst = append(dst, w.tariffs[o.Tariff].tariff...)
+	dst = appendInt(dst, `,"price_minor":`, o.Price)
+	dst = appendInt(dst, `,"min_days":`, o.MinDays)
+	dst = appendInt(dst, `,"max_days":`, o.MaxDays)
+	return append(dst, '}')
+}
+
+// The functions below append a prefix, which is JSON already, and then a value.
+
+func appendInt[T ~int | ~int64](dst []byte, prefix string, n T) []byte {
+	return strconv.AppendInt(append(dst, prefix...), int64(n), 10)
+}
+
+func appendFloat(dst []byte, prefix string, f float64) []byte {
+	return strconv.AppendFloat(append(dst, prefix...), f, 'f', -1, 64)
+}
+
+func appendIfSet(dst []byte, prefix, text string) []byte {
+	if text == "" {
+		return dst
+	}
+	return appendText(dst, prefix, text)
+}
+
+// appendText escapes as encoding/json does, so a reply can stand in a page.
+func appendText(dst []byte, prefix, text string) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(append(dst, prefix...), '"')
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029':
+			dst = append(dst, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return append(dst, '"')
+}
+
+// separate puts a comma before every element but the first.
+func separate(dst []byte, index int) []byte {
+	if index == 0 {
+		return dst
+	}
+	return append(dst, ',')
+}
