@@ -18,6 +18,7 @@ import (
 var (
 	rounds    = flag.Int("rounds", 7, "how many times to measure each side")
 	keep      = flag.String("dir", "", "keep the generated books in this `folder`, and use them again")
+	only      = flag.String("only", "", "run one `part`: load, handler, closed, memory or cpu")
 	fixedSize = flag.Int("fixed", 0, "be the peer: serve a fixed body of this many `bytes`")
 )
 
@@ -52,8 +53,14 @@ func run() (err error) {
 		return err
 	}
 	b.Scorecard = measure.NewScorecard(os.Stdout)
-	for _, step := range []func() error{b.loadTime, b.inProcess, b.mostlyClosed, b.memory, b.serverCPU} {
-		if err := step(); err != nil {
+	for _, step := range []struct {
+		name string
+		run  func() error
+	}{{"load", b.loadTime}, {"handler", b.inProcess}, {"closed", b.mostlyClosed}, {"memory", b.memory}, {"cpu", b.serverCPU}} {
+		if *only != "" && *only != step.name {
+			continue
+		}
+		if err := step.run(); err != nil {
 			return err
 		}
 	}

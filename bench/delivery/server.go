@@ -56,10 +56,16 @@ func (b *bench) serverCPU() error {
 		return err
 	}
 	runtime.GOMAXPROCS(1)
-	size, err := measure.Replay(ours.Services, b.tape, len(b.tape), connections)
+	ourClient, err := measure.Dial(ours.Services, b.tape, connections)
 	if err != nil {
 		return err
 	}
+	defer ourClient.Close()
+	if err := ourClient.Replay(len(b.tape)); err != nil {
+		return err
+	}
+	size := ourClient.MeanSize()
+
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -69,21 +75,28 @@ func (b *bench) serverCPU() error {
 		return err
 	}
 	defer peer.Stop()
-
-	micros := func(s *measure.Server) func() (float64, error) {
-		return func() (float64, error) {
-			before, errBefore := s.CPU()
-			_, err := measure.Replay(s.Services, b.tape, len(b.tape), connections)
-			after, errAfter := s.CPU()
-			return (after - before) * 1e6 / float64(len(b.tape)), errors.Join(errBefore, err, errAfter)
-		}
-	}
-	sides, err := measure.Interleave(*rounds, micros(ours), micros(peer))
+	peerClient, err := measure.Dial(peer.Services, b.tape, connections)
 	if err != nil {
 		return err
 	}
-	b.AtMost("Server CPU a request, against a fixed body", sides[0].Over(sides[1]), "x", 1.8,
-		fmt.Sprintf("%s; %d bytes", against(sides[0], sides[1], " µs"), size))
+	defer peerClient.Close()
+
+	// The machine's speed drifts within a second, so the sides take short turns.
+	const turns = 30
+	n := len(b.tape) / turns
+	micros := func(s *measure.Server, c *measure.Client) func() (float64, error) {
+		return func() (float64, error) {
+			seconds, err := s.CPU(func() error { return c.Replay(n) })
+			return seconds * 1e6 / float64(n), err
+		}
+	}
+	sides, err := measure.Interleave(*rounds*turns, micros(ours, ourClient), micros(peer, peerClient))
+	if err != nil {
+		return err
+	}
+	ourCPU, peerCPU := sides[0].Means(turns), sides[1].Means(turns)
+	b.AtMost("Server CPU a request, against a fixed body", ourCPU.Over(peerCPU), "x", 1.8,
+		fmt.Sprintf("%s; %d bytes", against(ourCPU, peerCPU, " µs"), size))
 	return nil
 }
 
@@ -95,10 +108,12 @@ func (b *bench) memory() error {
 		return err
 	}
 	defer s.Stop()
-	replay := func() error {
-		_, err := measure.Replay(s.Services, b.tape, len(b.tape), connections)
+	client, err := measure.Dial(s.Services, b.tape, connections)
+	if err != nil {
 		return err
 	}
+	defer client.Close()
+	replay := func() error { return client.Replay(len(b.tape)) }
 
 	reloading, err := s.PeakMB(func() error {
 		var group errgroup.Group

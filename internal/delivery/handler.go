@@ -32,6 +32,7 @@ func (s *Service) Routes() []httpd.Route {
 // A scratch is the memory that one request works in.
 type scratch struct {
 	request
+	query  httpd.Query
 	batch  batch
 	result tariff.Result
 }
@@ -49,16 +50,16 @@ func (s *Service) handle(serve func(*fasthttp.RequestCtx, *edition, *scratch) er
 
 // readQuery passes over names that it does not know, such as a cache-buster's,
 // and over empty values, which forms send.
-func (r *request) readQuery(ctx *fasthttp.RequestCtx, needed params) error {
-	for name, text := range ctx.QueryArgs().All() {
+func (sc *scratch) readQuery(ctx *fasthttp.RequestCtx, needed params) error {
+	for name, text := range sc.query.All(ctx) {
 		if len(text) == 0 {
 			continue
 		}
-		if _, err := r.set(name, text); err != nil {
+		if _, err := sc.set(name, text); err != nil {
 			return err
 		}
 	}
-	return r.require(needed)
+	return sc.require(needed)
 }
 
 func (r *request) contentType() string {

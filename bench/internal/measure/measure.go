@@ -35,6 +35,18 @@ func (s Series) Median() float64 {
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
 }
 
+// Means returns the mean of each n figures in turn.
+func (s Series) Means(n int) (means Series) {
+	for chunk := range slices.Chunk(s, n) {
+		var sum float64
+		for _, figure := range chunk {
+			sum += figure
+		}
+		means = append(means, sum/float64(len(chunk)))
+	}
+	return means
+}
+
 // Over divides each round's figure by the other's in the same round.
 func (s Series) Over(other Series) Series {
 	ratios := make(Series, len(s))

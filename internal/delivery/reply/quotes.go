@@ -1,13 +1,16 @@
 package reply
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+	"github.com/evenkeel-go/evenkeel/internal/prefetch"
 )
 
 // AppendQuotes appends the result of [tariff.Book.Quote].
 func (w *Writer) AppendQuotes(dst []byte, r *tariff.Result, opts Options) []byte {
+	w.announce(r)
 	dst = w.appendHead(dst, opts.DefaultSize)
 	dst = strconv.AppendBool(append(dst, `,"truncated":`...), r.Truncated)
 	dst = append(dst, `,"dropoffs":[`...)
@@ -23,7 +26,7 @@ func (w *Writer) AppendQuotes(dst []byte, r *tariff.Result, opts Options) []byte
 	var written [64]struct{ offer, start, end int32 }
 	dst = append(dst, `],"quotes":[`...)
 	for i, q := range r.Quotes {
-		dst = append(separate(dst, i), w.points[w.offsets[q.Point]:w.offsets[q.Point+1]]...)
+		dst = append(separate(dst, i), w.fragment(q.Point)...)
 		if opts.Details {
 			dst = appendDetails(dst, new(w.book.Point(q.Point)))
 		}
@@ -38,12 +41,25 @@ func (w *Writer) AppendQuotes(dst []byte, r *tariff.Result, opts Options) []byte
 	return append(dst, "]}"...)
 }
 
+// announce has the fragments of a usual reply fetched all at once. More than
+// that would push the first out of the cache before they are copied.
+func (w *Writer) announce(r *tariff.Result) {
+	for _, d := range r.Dropoffs {
+		prefetch.Slice(w.fragment(d.Point))
+	}
+	for _, q := range r.Quotes[:min(len(r.Quotes), 1024)] {
+		prefetch.Slice(w.fragment(q.Point))
+	}
+}
+
 func (w *Writer) appendDropoff(dst []byte, d tariff.Dropoff, details bool) []byte {
-	names, p := &w.tariffs[d.Tariff], w.book.Point(d.Point)
+	names := &w.tariffs[d.Tariff]
 	dst = append(append(append(dst, '{'), names.provider...), names.tariff...)
-	dst = appendInt(appendText(dst, `,"id":`, p.ID), `,"distance_m":`, d.Metres)
+	rest := w.fragment(d.Point)[len("{")+len(names.provider):]
+	position := bytes.Index(rest, []byte(`,"lat":`)) // within a string, that quote would be escaped
+	dst = appendInt(append(dst, rest[:position]...), `,"distance_m":`, d.Metres)
 	if details {
-		dst = appendDetails(appendPosition(dst, p.Position), &p)
+		dst = appendDetails(append(dst, rest[position:]...), new(w.book.Point(d.Point)))
 	}
 	return append(dst, '}')
 }

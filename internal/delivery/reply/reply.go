@@ -54,6 +54,8 @@ func NewWriter(book *tariff.Book) *Writer {
 	return w
 }
 
+func (w *Writer) fragment(id tariff.PointID) []byte { return w.points[w.offsets[id]:w.offsets[id+1]] }
+
 func (w *Writer) appendHead(dst []byte, defaultSize string) []byte {
 	return appendIfSet(append(dst, w.head...), `,"default_size_cm":`, defaultSize)
 }

@@ -34,6 +34,7 @@ type TariffID int32
 
 type provider struct {
 	name
+	index   int     // in Book.providers
 	plans   []*plan // by key
 	areas   []name  // by Area
 	senders tree

@@ -127,6 +127,7 @@ func (b *Builder) AddPoint(p Point) {
 		b.Faultf(p.Place, "lat %s, lon %s is not on Earth; %s", formatDegrees(p.Position.Lat), formatDegrees(p.Position.Lon), mend)
 		return
 	}
+	p.Position = Position{p.Position.Lat + 0, p.Position.Lon + 0} // never -0
 	p.Limits = b.checkLimits(p.Place, p.Limits)
 	b.checkPeriod(p.Place, p.Period)
 	slices.SortFunc(p.Extra, func(a, b Field) int { return cmp.Compare(a.Name, b.Name) })

@@ -156,9 +156,7 @@ func (p *pricer) whyNoDropoff(plan *plan, v *Tariff) *Refusal {
 	if len(p.shipment.Country) > 0 {
 		wanted += fmt.Sprintf(" in country %q", p.shipment.Country)
 	}
-	defer func(radius nearness) { p.radius = radius }(p.radius)
-	p.radius = within(everywhere)
-	nearest := p.dropoff(plan.provider, v.FromTypes)
+	nearest := p.searchAgain(plan.provider, v.FromTypes, within(everywhere))
 	if nearest == nil {
 		return refuse("no_dropoff", "no active %s takes the parcel", wanted)
 	}

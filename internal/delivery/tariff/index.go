@@ -97,6 +97,7 @@ func (b *Builder) indexPlans() {
 	}
 	book := b.book
 	for _, p := range sortedValues(b.providers) {
+		p.index = len(book.providers)
 		book.providers = append(book.providers, p.provider)
 		for _, r := range sortedValues(p.routes) {
 			plan := r.plan

@@ -19,6 +19,14 @@ func (m *memo[T]) reset(n int) {
 	}
 }
 
+// peek returns an answer if it is known, or else unknown.
+func (m *memo[T]) peek(question int, unknown T) T {
+	if a := &m.answers[question]; a.round == m.round {
+		return a.value
+	}
+	return unknown
+}
+
 // slot returns the place of an answer. If it is not known, the caller fills it.
 func (m *memo[T]) slot(question int) (value *T, known bool) {
 	a := &m.answers[question]

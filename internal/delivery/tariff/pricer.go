@@ -1,6 +1,6 @@
 package tariff
 
-import "slices"
+import "github.com/evenkeel-go/evenkeel/internal/prefetch"
 
 // A Shipment is a parcel, and where and when the seller sends it.
 type Shipment struct {
@@ -34,13 +34,6 @@ func (o *Offer) beats(rival *Offer) bool {
 	return o.Tariff < rival.Tariff
 }
 
-// A Dropoff is the point at which the seller hands a parcel in.
-type Dropoff struct {
-	Tariff TariffID
-	Point  PointID
-	Metres int
-}
-
 // An offerID is an index into pricer.offers, or one of the two below.
 type offerID int32
 
@@ -59,49 +52,85 @@ type pricer struct {
 	from     focus
 	radius   nearness
 
-	laneOf  memo[int32]    // by TariffID: an index into lanes, or -1
-	lanesOf memo[[2]int32] // by class: a range of serving
-	offerOf memo[offerID]  // by cell
-	lanes   []lane
-	serving []int32
-	offers  []Offer
+	laneOf      memo[int32]    // by TariffID: an index into lanes, or -1
+	lanesOf     memo[[2]int32] // by class: a range of serving
+	offerOf     memo[offerID]  // by cell
+	searchIndex memo[int32]    // by provider: an index into searches
+	searches    []dropoffSearch
+	lanes       []lane
+	serving     []int32
+	offers      []Offer
 }
 
 // A lane is a tariff that takes the shipment, from its drop-off.
 type lane struct {
-	plan     *plan
-	version  *Tariff
-	billable Weight
-	dropoff  *site
-	fromArea *routeRow // the routes from the drop-off's area
-	fromAny  *routeRow
+	plan      *plan
+	version   *Tariff
+	firstCell int // the plan's
+	billable  Weight
+	dropoff   *site
+	fromArea  *routeRow // the routes from the drop-off's area
+	fromAny   *routeRow
 }
 
 func (p *pricer) start(b *Book, s *Shipment, v *View) {
 	p.book, p.shipment, p.view = b, s, v
 	p.measures, p.from, p.radius = s.Parcel.tightest(), newFocus(s.From), within(s.Radius)
+	p.searchIndex.reset(len(b.providers))
 	p.laneOf.reset(len(b.plans))
 	p.lanesOf.reset(len(b.classes))
 	p.offerOf.reset(b.cells)
 	p.serving, p.offers = p.serving[:0], p.offers[:0]
+	p.headStart()
 }
 
 // finish lets go of the book, so that an idle pricer does not keep a replaced
 // one in memory.
 func (p *pricer) finish() {
 	clear(p.lanes)
-	p.book, p.shipment, p.view, p.lanes = nil, nil, nil, p.lanes[:0]
+	for i := range p.searches {
+		s := &p.searches[i]
+		s.walk.tree, s.leaf, s.nearest = nil, nil, nil
+	}
+	p.book, p.shipment, p.view, p.lanes, p.searches = nil, nil, nil, p.lanes[:0], p.searches[:0]
+}
+
+// lanesTo returns the lanes that deliver to a class of points.
+func (p *pricer) lanesTo(class int32) []int32 {
+	span, known := p.lanesOf.slot(int(class))
+	if !known {
+		*span = p.findLanes(&p.book.classes[class])
+	}
+	return p.serving[span[0]:span[1]]
+}
+
+// announce has the routes to some sites fetched all at once, ahead of cheapest.
+// Their neighbours' routes come with them.
+func (p *pricer) announce(sites []site) {
+	for i := range sites {
+		p.lanesTo(sites[i].class)
+	}
+	for i := range sites {
+		for _, l := range p.lanesTo(sites[i].class) {
+			p.lanes[l].fromArea.announce(sites[i].area)
+		}
+	}
 }
 
 // cheapest returns the best offer to a point of a class in an area, or unserved.
+// For most points, all that it needs is known already, and it calls nothing.
 func (p *pricer) cheapest(class int32, to Area) offerID {
 	span, known := p.lanesOf.slot(int(class))
 	if !known {
 		*span = p.findLanes(&p.book.classes[class])
 	}
 	best := unserved
-	for _, l := range p.serving[span[0]:span[1]] {
-		o := p.offer(&p.lanes[l], to)
+	for _, index := range p.serving[span[0]:span[1]] {
+		l := &p.lanes[index]
+		o := p.offerOf.peek(l.firstCell+int(l.fromArea.getPacked(to)), unrouted)
+		if o == unrouted {
+			o = p.offer(l, to)
+		}
 		if o >= 0 && (best < 0 || p.offers[o].beats(&p.offers[best])) {
 			best = o
 		}
@@ -143,48 +172,14 @@ func (p *pricer) lane(plan *plan, v *Tariff) int32 {
 		return -1
 	}
 	if from := p.dropoff(plan.provider, v.FromTypes); from != nil {
+		prefetch.Value(&plan.routes[from.area])
 		*index = int32(len(p.lanes))
 		p.lanes = append(p.lanes, lane{
-			plan: plan, version: v, billable: v.billable(&p.shipment.Parcel),
+			plan: plan, version: v, firstCell: plan.firstCell, billable: v.billable(&p.shipment.Parcel),
 			dropoff: from, fromArea: &plan.routes[from.area], fromAny: &plan.routes[anyArea],
 		})
 	}
 	return *index
-}
-
-// dropoff finds the provider's nearest point, of one of the types, that takes
-// the parcel from the seller.
-func (p *pricer) dropoff(of *provider, types []string) *site {
-	for i := range p.lanes {
-		if l := &p.lanes[i]; l.plan.provider == of && slices.Equal(l.version.FromTypes, types) {
-			return l.dropoff
-		}
-	}
-	accepts := func(class int32) bool {
-		c := &p.book.classes[class]
-		return listsType(types, c) && p.takes(c.Period, &c.Limits) && p.shipment.Country.allows(c.Country)
-	}
-	if !slices.ContainsFunc(of.sending, accepts) {
-		return nil
-	}
-
-	var nearest *site
-	var w walk
-	bound := p.radius
-	w.start(&of.senders, &World, &p.from, bound.reach())
-	for leaf := w.next(); leaf != nil; leaf = w.next() {
-		for i := range leaf {
-			s := &leaf[i]
-			chord2 := s.vector.chord2(&p.from.vector)
-			if chord2 > w.reach {
-				continue
-			}
-			if n := newNearness(chord2, s.rank); n <= bound && accepts(s.class) {
-				nearest, bound, w.reach = s, n, n.reach()
-			}
-		}
-	}
-	return nearest
 }
 
 // offer returns what a lane offers to an area. The first match wins: both
@@ -204,7 +199,7 @@ func (p *pricer) offer(l *lane, to Area) offerID {
 }
 
 func (p *pricer) offerIn(l *lane, cell Cell) offerID {
-	o, known := p.offerOf.slot(l.plan.firstCell + int(cell))
+	o, known := p.offerOf.slot(l.firstCell + int(cell))
 	if !known {
 		*o = p.priceLeg(l, l.plan.timelines[cell].at(p.shipment.At))
 	}
@@ -224,8 +219,4 @@ func (p *pricer) priceLeg(l *lane, leg *leg) offerID {
 	}
 	p.offers = append(p.offers, Offer{l.plan.id, price, leg.MinDays, leg.MaxDays})
 	return offerID(len(p.offers) - 1)
-}
-
-func (p *pricer) dropoffOf(l *lane) Dropoff {
-	return Dropoff{l.plan.id, l.dropoff.point, l.dropoff.vector.metres(&p.from.vector)}
 }

@@ -2,6 +2,7 @@ package tariff
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -27,9 +28,10 @@ type Result struct {
 	Best []Best // by shipment
 
 	pricer       pricer
+	walk         walk
 	sorter       sorter
-	quoted       memo[struct{}] // by TariffID
-	clusterOf    memo[int32]    // by cell of the grid
+	used         []bool      // by offer
+	clusterOf    memo[int32] // by cell of the grid
 	destinations []destination
 }
 
@@ -42,22 +44,14 @@ func (b *Book) Quote(s *Shipment, v *View, limit int, r *Result) {
 	defer p.finish()
 	r.Quotes, r.Truncated = r.Quotes[:0], false
 
-	middle := newFocus(v.Box.midpoint())
-	var w walk
-	w.start(&b.all, &v.Box, &middle, everywhere)
-	for leaf := w.next(); leaf != nil; leaf = w.next() {
-		for i := range leaf {
-			site := &leaf[i]
-			if !v.Box.contains(site.position) {
-				continue
-			}
-			chord2 := site.vector.chord2(&middle.vector)
-			if chord2 > w.reach {
-				continue
-			}
-			if offer := p.cheapest(site.class, site.area); offer >= 0 {
-				r.Quotes = append(r.Quotes, Quote{newNearness(chord2, site.rank), site.point, int32(offer)})
-			}
+	w := &r.walk
+	w.start(&b.all, &v.Box, new(newFocus(v.Box.midpoint())), everywhere)
+	defer func() { w.tree = nil }()
+	var batch [batchLeaves][]site
+	for leaves := w.nextBatch(batch[:0]); len(leaves) > 0; leaves = w.nextBatch(batch[:0]) {
+		p.announce(leaves[0])
+		for _, leaf := range leaves {
+			r.quoteLeaf(leaf)
 		}
 		if len(r.Quotes) > limit+limit/2 {
 			r.keepNearest(limit)
@@ -66,7 +60,22 @@ func (b *Book) Quote(s *Shipment, v *View, limit int, r *Result) {
 	}
 	r.keepNearest(limit)
 	r.Offers = p.offers
-	r.listDropoffs(len(b.plans))
+	r.listDropoffs()
+}
+
+func (r *Result) quoteLeaf(leaf []site) {
+	w := &r.walk
+	for inside := w.box.mask(leaf); inside != 0; inside &= inside - 1 {
+		s := &leaf[bits.TrailingZeros32(inside)]
+		chord2 := s.vector.chord2(&w.focus.vector)
+		if chord2 > w.reach {
+			continue
+		}
+		nearness := newNearness(chord2, s.rank)
+		if offer := r.pricer.cheapest(s.class, s.area); offer >= 0 {
+			r.Quotes = append(r.Quotes, Quote{nearness, s.point, int32(offer)})
+		}
+	}
 }
 
 func (r *Result) keepNearest(limit int) {
@@ -76,16 +85,18 @@ func (r *Result) keepNearest(limit int) {
 	}
 }
 
-func (r *Result) listDropoffs(tariffs int) {
+func (r *Result) listDropoffs() {
 	r.Dropoffs = r.Dropoffs[:0]
-	r.quoted.reset(tariffs)
+	r.used = resize(r.used, len(r.Offers))
+	used := r.used
+	clear(used)
 	for _, q := range r.Quotes {
-		r.quoted.slot(int(r.Offers[q.Offer].Tariff))
+		used[q.Offer] = true
 	}
-	for i := range r.pricer.lanes {
-		l := &r.pricer.lanes[i]
-		if _, quoted := r.quoted.slot(int(l.plan.id)); quoted {
-			r.Dropoffs = append(r.Dropoffs, r.pricer.dropoffOf(l))
+	p := &r.pricer
+	for i := range r.Offers {
+		if id := r.Offers[i].Tariff; used[i] && !slices.ContainsFunc(r.Dropoffs, func(d Dropoff) bool { return d.Tariff == id }) {
+			r.Dropoffs = append(r.Dropoffs, p.dropoffOf(&p.lanes[p.laneOf.peek(int(id), -1)]))
 		}
 	}
 	slices.SortFunc(r.Dropoffs, func(a, b Dropoff) int { return cmp.Compare(a.Tariff, b.Tariff) })

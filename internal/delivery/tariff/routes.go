@@ -6,6 +6,8 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/evenkeel-go/evenkeel/internal/prefetch"
 )
 
 // An Area is the number of an area among those of its provider.
@@ -53,14 +55,28 @@ type listedCell struct {
 }
 
 func (r *routeRow) get(to Area) Cell {
-	if uint32(to) < r.areas {
-		bit := uint32(to) * r.width
-		return Cell(binary.LittleEndian.Uint64(r.packed[bit/8:]) >> (bit % 8) & (1<<(r.width&63) - 1))
+	if r.width != 0 {
+		return r.getPacked(to)
 	}
 	if i, ok := r.search(to); ok {
 		return r.listed[i].cell
 	}
 	return 0
+}
+
+// getPacked is small enough to inline. It finds nothing in a listed row.
+func (r *routeRow) getPacked(to Area) Cell {
+	if uint32(to) >= r.areas {
+		return 0
+	}
+	bit := uint32(to) * r.width
+	return Cell(binary.LittleEndian.Uint64(r.packed[bit/8:]) >> (bit % 8) & (1<<(r.width&63) - 1))
+}
+
+func (r *routeRow) announce(to Area) {
+	if uint32(to) < r.areas {
+		prefetch.Value(&r.packed[uint32(to)*r.width/8])
+	}
 }
 
 func (r *routeRow) search(to Area) (int, bool) {

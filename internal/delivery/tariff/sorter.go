@@ -9,7 +9,7 @@ import (
 
 // A sorter orders quotes by nearness. A comparison sort mispredicts every other
 // branch, and took longer than the search. Distances spread out well, so this
-// one deals the quotes into more buckets than there are quotes, which leaves
+// one deals the quotes into about as many buckets, which leaves
 // an insertion sort almost nothing to move.
 type sorter struct {
 	spare []Quote
@@ -39,7 +39,7 @@ func (s *sorter) deal(quotes []Quote) []Quote {
 	for _, q := range quotes {
 		least, most = min(least, q.nearness), max(most, q.nearness)
 	}
-	shift := uint(max(0, bits.Len64(uint64(most-least))-bits.Len(uint(len(quotes)))-1)) & 63
+	shift := uint(max(0, bits.Len64(uint64(most-least))-bits.Len(uint(len(quotes))))) & 63
 	s.ends = resize(s.ends, int((most-least)>>shift)+1)
 	ends := s.ends
 	clear(ends)

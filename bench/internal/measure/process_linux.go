@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // Build builds the product, in its own module so that it has its own versions
@@ -67,10 +68,12 @@ func (s *Server) Stop() {
 	_ = s.cmd.Wait()
 }
 
-// CPU returns the seconds that the server has used, in the kernel too.
-func (s *Server) CPU() (float64, error) {
-	stat, err := s.proc.Stat()
-	return stat.CPUTime(), err
+// CPU returns the seconds that the server used while f ran, in the kernel too.
+func (s *Server) CPU(f func() error) (float64, error) {
+	clock := int32(^s.proc.PID<<3 | 2) // as clock_getcpuclockid gives it
+	var before, after unix.Timespec
+	err := errors.Join(unix.ClockGettime(clock, &before), f(), unix.ClockGettime(clock, &after))
+	return float64(after.Nano()-before.Nano()) / 1e9, err
 }
 
 // PeakMB returns the most memory that was resident while f ran, in millions of bytes.
