@@ -38,6 +38,9 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      # A bufio.Writer keeps its first error, for Flush to return.
+      exclude-functions: [(*bufio.Writer).Write, (*bufio.Writer).WriteString]
     gocognit:
       min-complexity: 25
     govet:

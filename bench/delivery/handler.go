@@ -138,23 +138,28 @@ func (b *bench) countryWide(route string) (paths []string) {
 	return paths
 }
 
-// countryAgainstTown takes the maps of the tape that just fill a limit, and the
-// same parcels with the whole country in view.
+// countryAgainstTown takes maps of the largest town that just fill a limit, and
+// the same parcels with the whole country in view.
 func (b *bench) countryAgainstTown(h *handler) error {
+	centre := sample.New(sample.Large).Capital()
 	for _, limit := range []int{1000, 100} {
 		var town, country []string
-		for i, path := range b.tape {
-			body, err := h.do(path + "&limit=10000")
-			if err != nil {
-				return err
-			}
-			if n := bytes.Count(body, []byte(`"price_minor"`)); limit <= n && n < limit*3/2 && len(town) < 1000 {
-				path += fmt.Sprint("&limit=", limit)
-				town, country = append(town, path), append(country, withBox(path, countryBox(i)))
+		for i, path := range b.tape[:500] {
+			path += fmt.Sprint("&limit=", limit)
+			for half := 0.005; half < 0.5; half *= 1.1 {
+				box := fmt.Sprintf("%.5f,%.5f,%.5f,%.5f", centre.Lon-2*half, centre.Lat-half, centre.Lon+2*half, centre.Lat+half)
+				body, err := h.do(withBox(path, box))
+				if err != nil {
+					return err
+				}
+				if bytes.Contains(body, []byte(`"truncated":true`)) {
+					town, country = append(town, withBox(path, box)), append(country, withBox(path, countryBox(i)))
+					break
+				}
 			}
 		}
 		if len(town) == 0 {
-			return fmt.Errorf("no map of the tape has %d points", limit)
+			return fmt.Errorf("no map of the largest town has %d points", limit)
 		}
 		sides, err := measure.Interleave(*rounds, h.micros(country), h.micros(town))
 		if err != nil {
@@ -182,9 +187,9 @@ func (b *bench) searchPage(h *handler) error {
 	}
 	h.ctx.Request.Header.SetMethod(fasthttp.MethodPost)
 	defer h.ctx.Request.Reset()
-	_, town, _ := strings.Cut(sample.New(sample.Large).Example(), "bbox=")
-	town, _, _ = strings.Cut(town, "&")
-	for _, view := range [][2]string{{"to one town", town}, {"to anywhere", ""}} {
+	centre := sample.New(sample.Large).Capital()
+	town := fmt.Sprintf("%g,%g,%g,%g", centre.Lon-0.5, centre.Lat-0.3, centre.Lon+0.5, centre.Lat+0.3)
+	for _, view := range [][2]string{{"to the largest town", town}, {"to anywhere", ""}} {
 		body, err := json.Marshal(map[string]any{"bbox": view[1], "items": items})
 		if err != nil {
 			return err

@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
@@ -57,7 +55,7 @@ func (p *process) reread(ctx context.Context, force bool) (Report, error) {
 
 // apply changes nothing until every service has prepared.
 func (p *process) apply(ctx context.Context, s *settings, force bool) (Report, error) {
-	defer releaseMemory()
+	defer spareMemory()()
 
 	commits, report, err := prepareAll(ctx, p.services, s, force)
 	if err != nil {
@@ -72,14 +70,6 @@ func (p *process) apply(ctx context.Context, s *settings, force bool) (Report, e
 		p.log.Warn("check the config", "warning", warning)
 	}
 	return report, nil
-}
-
-// releaseMemory frees the old data and the garbage of loading. Serving allocates
-// nothing, so no collection would come by itself for minutes. The second one
-// is for data that a request was still reading during the first.
-func releaseMemory() {
-	debug.FreeOSMemory()
-	time.AfterFunc(time.Second, debug.FreeOSMemory)
 }
 
 func refusal(err error) *access.Problem {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,6 +26,9 @@ func TestScripts(t *testing.T) {
 	service := testenv.AnyService(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			return os.CopyFS(filepath.Join(env.WorkDir, "example"), os.DirFS("../../examples/tariffs"))
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits STATUS COMMAND... runs a command that must exit with that status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -15,7 +15,7 @@ import (
 
 // Limits of a batch.
 const (
-	maxItems      = 500
+	maxItems      = 200
 	maxBatchBytes = 256 << 10
 	maxItemID     = 64
 )

@@ -2,14 +2,13 @@ package httpd
 
 import (
 	"bytes"
-	"encoding/hex"
 	"iter"
 
 	"github.com/valyala/fasthttp"
 )
 
 // A Query reads query strings where they lie. fasthttp's QueryArgs first parses
-// the whole URI and copies every name and value, which takes three times as long.
+// the whole URI and copies every name and value.
 // The zero Query is ready; reuse one to avoid allocating.
 type Query struct{ decoded []byte }
 
@@ -48,16 +47,12 @@ func cut(text []byte, at byte) (before, after []byte) {
 
 func (q *Query) decode(text []byte) []byte {
 	start := len(q.decoded)
-	for i := 0; i < len(text); i++ {
-		c := [1]byte{text[i]}
-		if c[0] == '+' {
-			c[0] = ' '
-		} else if c[0] == '%' && i+2 < len(text) {
-			if _, err := hex.Decode(c[:], text[i+1:i+3]); err == nil {
-				i += 2
-			}
+	for more := true; more; {
+		var word []byte
+		word, text, more = bytes.Cut(text, []byte("+"))
+		if q.decoded = appendUnescaped(q.decoded, word); more {
+			q.decoded = append(q.decoded, ' ')
 		}
-		q.decoded = append(q.decoded, c[0])
 	}
 	return q.decoded[start:len(q.decoded):len(q.decoded)]
 }

@@ -126,10 +126,11 @@ func (l *loader) readTable(ctx context.Context, k *kind, sources []*source, book
 // readSource returns how many rows it met.
 func (l *loader) readSource(ctx context.Context, src *source) (rows int) {
 	s, err := l.openSheet(src)
-	if err != nil {
-		if !src.kind.optional || !errors.Is(err, table.ErrEmpty) {
-			l.unreadable(src.name, err)
-		}
+	if src.kind.optional && errors.Is(err, table.ErrEmpty) {
+		l.Warnf(tariff.Place{File: src.name}, "this is empty, so it adds no %s; export it again, or remove it", src.kind.name)
+		return 0
+	} else if err != nil {
+		l.unreadable(src.name, err)
 		return 0
 	}
 	readRow := s.bind()

@@ -131,7 +131,7 @@ func TestEverySpellingGivesTheSameBook(t *testing.T) {
 		"Windows-1251":                  clean.each(european).each(encode(charmap.Windows1251)),
 		"UTF-16 with tabs":              clean.each(strings.NewReplacer(",", "\t", "\n", "\r\n").Replace).each(encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM))),
 		"title, gaps and a comment":     clean.each(func(s string) string { return "Prices for 2026\n\n" + s + ",,,\n# the end\n" }),
-		"names in any case":             clean.edit("routes.csv", "kite,standard,Север,Юг,B", " KITE ,Standard, СЕВЕР,юг ,b"),
+		"names in any case":             clean.edit("routes.csv", "kite,standard,Север,Юг,B", " ＫITE ,Standard, СЕВЕР,юг ,b"),
 		"headings as people write them": clean.edit("points.csv", "provider,id,lat,lon", "Provider,ID,Latitude,Longitude").edit("points.csv", "max_weight_kg", "Max weight (kg)"),
 		"file names in any case":        clean.with(files{"rates.csv": "", "Rates.TSV": strings.ReplaceAll(clean["rates.csv"], ",", "\t")}),
 		"a list of types with commas":   clean.edit("tariffs.csv", "locker office", `"Office, locker"`),

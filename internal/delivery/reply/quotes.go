@@ -20,24 +20,32 @@ func (w *Writer) AppendQuotes(dst []byte, r *tariff.Result, opts Options) []byte
 	if opts.GeoJSON {
 		return w.appendFeatures(append(dst, ']'), r, opts.Details)
 	}
+	return w.appendList(append(dst, `],"quotes":`...), r, opts.Details)
+}
 
+func (w *Writer) appendList(dst []byte, r *tariff.Result, details bool) []byte {
+	if len(r.Quotes) == 0 {
+		return append(dst, "[]}"...)
+	}
 	// Many points share an offer. Its text is written once, and then copied
 	// from where it stands in the reply.
 	var written [64]struct{ offer, start, end int32 }
-	dst = append(dst, `],"quotes":[`...)
-	for i, q := range r.Quotes {
-		dst = append(separate(dst, i), w.fragment(q.Point)...)
-		if opts.Details {
+	first := len(dst)
+	for _, q := range r.Quotes {
+		offer := &r.Offers[q.Offer]
+		dst = append(append(dst, w.tariffs[offer.Tariff].quote...), w.fragment(q.Point)...)
+		if details {
 			dst = appendDetails(dst, new(w.book.Point(q.Point)))
 		}
 		if at := &written[uint(q.Offer)%uint(len(written))]; at.offer == q.Offer && at.end > 0 {
 			dst = append(dst, dst[at.start:at.end]...)
 		} else {
 			at.offer, at.start = q.Offer, int32(len(dst))
-			dst = w.appendOffer(dst, &r.Offers[q.Offer])
+			dst = w.appendOffer(dst, offer)
 			at.end = int32(len(dst))
 		}
 	}
+	dst[first] = '[' // for the first comma
 	return append(dst, "]}"...)
 }
 
@@ -55,11 +63,11 @@ func (w *Writer) announce(r *tariff.Result) {
 func (w *Writer) appendDropoff(dst []byte, d tariff.Dropoff, details bool) []byte {
 	names := &w.tariffs[d.Tariff]
 	dst = append(append(append(dst, '{'), names.provider...), names.tariff...)
-	rest := w.fragment(d.Point)[len("{")+len(names.provider):]
-	position := bytes.Index(rest, []byte(`,"lat":`)) // within a string, that quote would be escaped
-	dst = appendInt(append(dst, rest[:position]...), `,"distance_m":`, d.Metres)
+	fragment := w.fragment(d.Point)
+	position := bytes.Index(fragment, []byte(`,"lat":`)) // within a string, that quote would be escaped
+	dst = appendInt(append(append(dst, `,"id":`...), fragment[:position]...), `,"distance_m":`, d.Metres)
 	if details {
-		dst = appendDetails(append(dst, rest[position:]...), new(w.book.Point(d.Point)))
+		dst = appendDetails(append(dst, fragment[position:]...), new(w.book.Point(d.Point)))
 	}
 	return append(dst, '}')
 }
@@ -85,7 +93,7 @@ func (w *Writer) appendFeatures(dst []byte, r *tariff.Result, details bool) []by
 	dst = append(dst, openFeatures...)
 	for i, q := range r.Quotes {
 		p := w.book.Point(q.Point)
-		dst = appendIdentity(openFeature(separate(dst, i), p.Position), &p)
+		dst = appendText(appendText(openFeature(separate(dst, i), p.Position), `{"provider":`, p.Provider), `,"id":`, p.ID)
 		if details {
 			dst = appendDetails(dst, &p)
 		}

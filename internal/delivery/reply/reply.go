@@ -16,16 +16,18 @@ type Writer struct {
 	book *tariff.Book
 	head string // {"book":"…","currency":"…"
 
-	// points holds {"provider":"…","id":"…","lat":…,"lon":… for each point,
-	// in the book's order, so that the points of one view are adjacent.
+	// points holds "17","lat":…,"lon":… for each point, in the book's order, so
+	// that the points of one view are adjacent. Fetching them is most of the
+	// cost of a reply, so they hold nothing that points have in common.
 	points  []byte
-	offsets []int // by PointID, and one more
+	offsets []uint32 // by PointID, and one more
 	tariffs []tariffNames
 }
 
 type tariffNames struct {
 	provider string // "provider":"…"
 	tariff   string // ,"tariff":"…"
+	quote    string // ,{"provider":"…","id":
 }
 
 // Options are the choices that a request makes about its reply.
@@ -38,18 +40,18 @@ type Options struct {
 
 // NewWriter renders a book's fragments.
 func NewWriter(book *tariff.Book) *Writer {
-	w := &Writer{book: book, offsets: make([]int, 1, book.Len()+1)}
+	w := &Writer{book: book, offsets: make([]uint32, 1, book.Len()+1)}
 	w.head = string(appendText(appendText(nil, `{"book":`, book.ID()), `,"currency":`, book.Currency().Code))
 	for id := range tariff.PointID(book.Len()) {
 		p := book.Point(id)
-		w.points = appendPosition(appendIdentity(w.points, &p), p.Position)
-		w.offsets = append(w.offsets, len(w.points))
+		w.points = appendPosition(appendText(w.points, "", p.ID), p.Position)
+		w.offsets = append(w.offsets, uint32(len(w.points)))
 	}
-	for id := range tariff.TariffID(book.Tariffs()) {
+	for id := range tariff.PlanID(book.Tariffs()) {
 		provider, name := book.TariffName(id)
-		w.tariffs = append(w.tariffs, tariffNames{
-			string(appendText(nil, `"provider":`, provider)), string(appendText(nil, `,"tariff":`, name)),
-		})
+		names := tariffNames{provider: string(appendText(nil, `"provider":`, provider)), tariff: string(appendText(nil, `,"tariff":`, name))}
+		names.quote = ",{" + names.provider + `,"id":`
+		w.tariffs = append(w.tariffs, names)
 	}
 	return w
 }
@@ -58,10 +60,6 @@ func (w *Writer) fragment(id tariff.PointID) []byte { return w.points[w.offsets[
 
 func (w *Writer) appendHead(dst []byte, defaultSize string) []byte {
 	return appendIfSet(append(dst, w.head...), `,"default_size_cm":`, defaultSize)
-}
-
-func appendIdentity(dst []byte, p *tariff.Point) []byte {
-	return appendText(appendText(dst, `{"provider":`, p.Provider), `,"id":`, p.ID)
 }
 
 func appendPosition(dst []byte, p tariff.Position) []byte {

@@ -70,6 +70,9 @@ func New(spec Spec) *Country {
 	return c
 }
 
+// Capital returns the centre of the largest town.
+func (c *Country) Capital() tariff.Position { return c.towns[0].centre }
+
 // share gives each of n parts one, and the rest of total by Zipf's law.
 func share(total, n int) []int {
 	var harmonic float64

@@ -113,6 +113,6 @@ func (c *Country) mapHeight(book *tariff.Book) (km float64) {
 // Example returns a request path whose answer is a few points: from the largest
 // town to the middle of the next.
 func (c *Country) Example() string {
-	v := visit{seller: c.towns[0].centre, buyer: c.towns[1].centre, zoom: 1, grams: 1500}
+	v := visit{seller: c.Capital(), buyer: c.towns[1].centre, zoom: 1, grams: 1500}
 	return v.path(2*c.towns[1].km) + "&limit=5"
 }

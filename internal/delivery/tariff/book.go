@@ -28,9 +28,9 @@ type Book struct {
 // A PointID is the number of a point in its book, from 0 to [Book.Len].
 type PointID int32
 
-// A TariffID is the number of a tariff in its book. IDs ascend by provider,
-// then name.
-type TariffID int32
+// A PlanID is the number of a tariff in its book, whatever its dates. IDs
+// ascend by provider, then name.
+type PlanID int32
 
 type provider struct {
 	name
@@ -44,7 +44,7 @@ type provider struct {
 // A plan is all that the book says under one tariff's name.
 type plan struct {
 	name
-	id        TariffID
+	id        PlanID
 	provider  *provider
 	versions  []*Tariff // by time
 	zones     []*zone
@@ -56,7 +56,8 @@ type plan struct {
 
 type zone struct {
 	name
-	rates []*Rate // by weight, then time
+	rates []*Rate  // by weight, then time
+	upTo  []Weight // of each, to search without following pointers
 }
 
 type fee struct {
@@ -111,7 +112,7 @@ func (b *Book) Point(id PointID) Point {
 func (b *Book) Tariffs() int { return len(b.plans) }
 
 // TariffName returns the names of a tariff and its provider.
-func (b *Book) TariffName(id TariffID) (provider, tariff string) {
+func (b *Book) TariffName(id PlanID) (provider, tariff string) {
 	p := b.plans[id]
 	return p.provider.text, p.text
 }

@@ -8,7 +8,7 @@ import (
 
 // A Dropoff is the point at which the seller hands a parcel in.
 type Dropoff struct {
-	Tariff TariffID
+	Tariff PlanID
 	Point  PointID
 	Metres int
 }
@@ -52,12 +52,20 @@ func (p *pricer) searchOf(of *provider) *dropoffSearch {
 func (p *pricer) dropoff(of *provider, types []string) *site {
 	s := p.searchOf(of)
 	if s.leaf != nil {
+		of.announceRoutes(s.leaf[0].area)
 		s.nearest, s.leaf = p.nearestSender(of, nil, &s.walk, s.leaf, p.radius), nil
 	}
 	if s.nearest == nil || listsType(types, &p.book.classes[s.nearest.class]) {
 		return s.nearest
 	}
 	return p.searchAgain(of, types, p.radius)
+}
+
+// announceRoutes bets that the drop-off is in the area of a sender near it.
+func (of *provider) announceRoutes(from Area) {
+	for _, plan := range of.plans[:min(len(of.plans), 4)] {
+		prefetch.Value(&plan.routes[from])
+	}
 }
 
 func (p *pricer) searchAgain(of *provider, types []string, radius nearness) *site {
@@ -76,7 +84,6 @@ func (p *pricer) nearestSender(of *provider, types []string, w *walk, leaf []sit
 		return nil // or else every sender within the radius would be tried
 	}
 	for ; leaf != nil; leaf = w.next() {
-		prefetch.Slice(leaf)
 		for i := range leaf {
 			s := &leaf[i]
 			chord2 := s.vector.chord2(&p.from.vector)

@@ -21,7 +21,7 @@ type Explanation struct {
 // An Option is what one tariff does for a shipment to one point. Its fields
 // are filled in order, as far as the tariff got.
 type Option struct {
-	Tariff   TariffID
+	Tariff   PlanID
 	Billable Weight
 	Dropoff  *Dropoff
 	Route    *Route

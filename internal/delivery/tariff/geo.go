@@ -30,12 +30,12 @@ func (b *Box) contains(p Position) bool {
 // branch on a site: a point is outside an edge if its offset from it is negative.
 func (b *Box) mask(leaf []site) (inside uint32) {
 	west, south, east, north := b.West, b.South, b.East+0, b.North+0 // -0 + 0 is 0
-	crossing := -uint64(bit(west > east)) // then it must be outside both
-	for i := len(leaf) - 1; i >= 0; i-- {
+	crossing := -uint64(bit(west > east))                            // then it must be outside both
+	for i := range leaf {
 		p := leaf[i].position
 		w, e := math.Float64bits(p.Lon-west), math.Float64bits(east-p.Lon)
 		outside := math.Float64bits(p.Lat-south) | math.Float64bits(north-p.Lat) | w&e | (w|e)&^crossing
-		inside = inside<<1 | uint32(^outside>>63)
+		inside |= uint32(^outside>>63) << (i & 31)
 	}
 	return inside
 }

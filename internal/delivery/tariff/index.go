@@ -43,7 +43,7 @@ func (b *Builder) indexPoints() {
 		}
 	}
 	for _, p := range b.providers {
-		p.senders, p.inPoints = newTree(slices.Clone(senders[p.provider])), len(p.areas)
+		p.senders, p.inPoints, p.firstStray = newTree(slices.Clone(senders[p.provider])), len(p.areas), Place{}
 	}
 	b.points = nil
 }
@@ -65,6 +65,9 @@ func (b *Builder) classify(c Class, of *providerDraft, known map[Class]int32) in
 
 func (b *Builder) area(at Place, of *providerDraft, text string) Area {
 	area := of.area(cmp.Or(text, Any))
+	if int(area) == of.inPoints && of.firstStray == (Place{}) {
+		of.firstStray = at
+	}
 	if area > MaxAreas && !of.crowded {
 		of.crowded = true
 		b.Faultf(at, "provider %q has over %d areas; merge those that share their routes", of.text, MaxAreas)
@@ -101,7 +104,7 @@ func (b *Builder) indexPlans() {
 		book.providers = append(book.providers, p.provider)
 		for _, r := range sortedValues(p.routes) {
 			plan := r.plan
-			plan.id, plan.firstCell, plan.zones = TariffID(len(book.plans)), book.cells, sortedValues(r.zones)
+			plan.id, plan.firstCell, plan.zones = PlanID(len(book.plans)), book.cells, sortedValues(r.zones)
 			r.row(Area(p.inPoints - 1)) // a drop-off's area always has a row
 			book.cells += len(plan.timelines)
 			book.plans, p.plans = append(book.plans, plan), append(p.plans, plan)
@@ -132,7 +135,7 @@ func (b *Builder) indexRates() {
 	slices.SortStableFunc(rates, func(r, s *Rate) int { return cmp.Compare(r.UpTo, s.UpTo) })
 	for _, r := range rates {
 		z := b.plan(r.Provider, r.Tariff).zone(r.Zone)
-		z.rates = append(z.rates, r)
+		z.rates, z.upTo = append(z.rates, r), append(z.upTo, r.UpTo)
 	}
 }
 

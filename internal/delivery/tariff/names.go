@@ -12,12 +12,13 @@ import (
 // Any stands for every area in a route, and for every tariff in a fee.
 const Any = "*"
 
-// fold returns the key under which all spellings of a name meet.
+// fold returns the key under which all spellings of a name meet: in any letter
+// case, with accents composed or not, and with no-break spaces or wide letters.
 func fold(name string) string {
 	name = strings.TrimSpace(name)
 	for i := range len(name) {
 		if name[i] >= utf8.RuneSelf {
-			return norm.NFC.String(cases.Fold().String(name))
+			return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name)))
 		}
 	}
 	return strings.ToLower(name)

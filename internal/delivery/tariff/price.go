@@ -1,6 +1,6 @@
 package tariff
 
-import "sort"
+import "slices"
 
 // billable returns the weight that a tariff charges for.
 func (t *Tariff) billable(p *Parcel) Weight {
@@ -13,7 +13,7 @@ func (t *Tariff) billable(p *Parcel) Weight {
 // rate returns the lightest active rate that covers a weight, or else the
 // heaviest active one, or nil.
 func (z *zone) rate(w Weight, at Instant) *Rate {
-	first := sort.Search(len(z.rates), func(i int) bool { return z.rates[i].UpTo >= w })
+	first, _ := slices.BinarySearch(z.upTo, w)
 	for _, r := range z.rates[first:] {
 		if r.Period.covers(at) {
 			return r

@@ -19,7 +19,7 @@ type View struct {
 
 // An Offer is a price and a time, under one tariff.
 type Offer struct {
-	Tariff           TariffID
+	Tariff           PlanID
 	Price            Money
 	MinDays, MaxDays int
 }
@@ -52,7 +52,7 @@ type pricer struct {
 	from     focus
 	radius   nearness
 
-	laneOf      memo[int32]    // by TariffID: an index into lanes, or -1
+	laneOf      memo[int32]    // by PlanID: an index into lanes, or -1
 	lanesOf     memo[[2]int32] // by class: a range of serving
 	offerOf     memo[offerID]  // by cell
 	searchIndex memo[int32]    // by provider: an index into searches
@@ -71,6 +71,7 @@ type lane struct {
 	dropoff   *site
 	fromArea  *routeRow // the routes from the drop-off's area
 	fromAny   *routeRow
+	classes   uint64 // those of a destinationGroup that it serves
 }
 
 func (p *pricer) start(b *Book, s *Shipment, v *View) {
@@ -127,7 +128,7 @@ func (p *pricer) cheapest(class int32, to Area) offerID {
 	best := unserved
 	for _, index := range p.serving[span[0]:span[1]] {
 		l := &p.lanes[index]
-		o := p.offerOf.peek(l.firstCell+int(l.fromArea.getPacked(to)), unrouted)
+		o := p.knownOffer(l, to)
 		if o == unrouted {
 			o = p.offer(l, to)
 		}
@@ -180,6 +181,12 @@ func (p *pricer) lane(plan *plan, v *Tariff) int32 {
 		})
 	}
 	return *index
+}
+
+// knownOffer is the short way to offer: a route that names both areas, whose
+// cell has been priced before. Otherwise it returns unrouted.
+func (p *pricer) knownOffer(l *lane, to Area) offerID {
+	return p.offerOf.peek(l.firstCell+int(l.fromArea.getPacked(to)), unrouted)
 }
 
 // offer returns what a lane offers to an area. The first match wins: both

@@ -19,7 +19,7 @@ type Quote struct {
 type Result struct {
 	Quotes    []Quote   // nearest to the middle of the box first
 	Offers    []Offer   // shared by the quotes; some may be unused
-	Dropoffs  []Dropoff // of the tariffs quoted, by TariffID
+	Dropoffs  []Dropoff // of the tariffs quoted, by PlanID
 	Truncated bool      // more points were served than the limit
 
 	Clusters []Cluster
@@ -32,7 +32,7 @@ type Result struct {
 	sorter       sorter
 	used         []bool      // by offer
 	clusterOf    memo[int32] // by cell of the grid
-	destinations []destination
+	destinations destinations
 }
 
 // Quote prices a shipment to the points in view, and keeps the limit nearest

@@ -23,6 +23,7 @@ func (b *Builder) warnOfSlips() {
 	}
 	b.warnOfLostPoints()
 	for _, p := range sortedValues(b.providers) {
+		b.warnOfStrayAreas(p)
 		for _, plan := range p.plans {
 			b.warnOfIdleTariff(p, plan)
 		}
@@ -130,6 +131,18 @@ func (p *providerDraft) pointsIn(area Area) string {
 		return "the points with an empty area"
 	}
 	return "the points of area " + listNames([]string{p.areas[area].text})
+}
+
+// warnOfStrayAreas warns once for a provider: its matrix may well list areas
+// where it has no point, but a misspelt one would silently fall to "*".
+func (b *Builder) warnOfStrayAreas(p *providerDraft) {
+	var strays []string
+	for _, area := range p.areas[p.inPoints:] {
+		strays = append(strays, area.text)
+	}
+	if len(strays) > 0 && len(p.types) > 0 {
+		b.Warnf(p.firstStray, "the routes of %q name areas that none of its points is in (%d: %s); check their spelling", p.text, len(strays), listNames(strays))
+	}
 }
 
 func (b *Builder) warnOfIdleTariff(p *providerDraft, plan *plan) {
