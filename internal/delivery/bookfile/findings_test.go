@@ -112,7 +112,7 @@ func TestWarnings(t *testing.T) {
 		{clean.edit("points.csv", "max_weight_kg", "max_kg"), `points.csv line 1: the column "max_kg" is only kept for display; name it max_weight_kg`},
 		{clean.edit("fees.csv", ",min", ",remark"), `fees.csv line 1: the column "remark" is not read`},
 		{clean.edit("fees.csv", ",min", ",zone"), `fees.csv line 2: fee "insurance" is for zone "0.20", which has no rates`},
-		{clean.add("routes.csv", "kite,standard,*,Югг,-,,\n"), `routes.csv line 6: the routes of "kite" name areas that none of its points is in (1: "Югг")`},
+		{clean.edit("points.csv", "Юг", "Югг"), `routes.csv line 3: the routes of "kite" name areas that have no point ("Юг"), and not some that have ("Югг")`},
 		{clean.with(files{"fees.csv": "\n"}), `fees.csv: this is empty`},
 		{clean.with(files{"rates (old).csv": "x"}), `rates (old).csv: this file is not read`},
 	} {

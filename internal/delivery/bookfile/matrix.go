@@ -15,6 +15,24 @@ type matrix struct {
 	to    []tariff.Area
 	row   []tariff.Cell
 	known map[string]tariff.Cell // by text, those with a fault too: it is reported once
+	// recent is in front of known, whose look-ups would be a third of a large load.
+	recent [1024]recentCell
+}
+
+type recentCell struct {
+	text uint64 // as pack gives it
+	cell tariff.Cell
+}
+
+// pack returns a number that only this text has, or 0 if it is empty or long.
+func pack(text string) (packed uint64) {
+	if len(text) > 7 {
+		return 0
+	}
+	for i := range len(text) {
+		packed = packed<<8 | uint64(text[i])
+	}
+	return packed<<8 | uint64(len(text))
 }
 
 func newMatrix(s *sheet) *matrix {
@@ -39,6 +57,7 @@ func (m *matrix) readRow() {
 	if days := [...]string{m.cell(colMinDays).text, m.cell(colMaxDays).text}; changed || days != m.days {
 		m.days = days
 		clear(m.known)
+		clear(m.recent[:])
 	}
 	if m.faulty {
 		return
@@ -58,6 +77,15 @@ func (m *matrix) readCell(column *binding) tariff.Cell {
 		m.faultf("the cell %q has no area above it; fill in the heading of its column", brief(text, 60))
 		return 0
 	}
+	packed := pack(text)
+	recent := &m.recent[packed*0x9e3779b97f4a7c15>>54]
+	if recent.text != packed || packed == 0 {
+		*recent = recentCell{packed, m.lookUp(text)}
+	}
+	return recent.cell
+}
+
+func (m *matrix) lookUp(text string) tariff.Cell {
 	cell, ok := m.known[text]
 	if !ok {
 		m.faulty = false

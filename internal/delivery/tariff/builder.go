@@ -39,13 +39,13 @@ type Builder struct {
 // A providerDraft is a provider and what is only needed to build it.
 type providerDraft struct {
 	*provider
-	routes     map[string]*Routes // by the tariff's key
-	areaIDs    map[string]Area    // by key
-	areaSalts  []digest           // by Area
-	types      map[string]bool    // keys of its points' types
-	inPoints   int                // areas[:inPoints] have points; the rest are only in routes
-	firstStray Place              // of the first of those
-	crowded    bool               // it has too many areas, and that is reported
+	routes    map[string]*Routes // by the tariff's key
+	areaIDs   map[string]Area    // by key
+	areaSalts []digest           // by Area
+	types     map[string]bool    // keys of its points' types
+	inPoints  int                // areas[:inPoints] have points; the rest are only in routes
+	namedAt   []Place            // by Area: the first route that names it, if any does
+	crowded   bool               // it has too many areas, and that is reported
 }
 
 // NewBuilder starts a book whose dates were read in timezone.

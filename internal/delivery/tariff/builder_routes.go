@@ -47,7 +47,14 @@ func (r *Routes) zone(text string) *zone {
 func (r *Routes) HasZone(text string) bool { return r.zones[fold(text)] != nil }
 
 // Area numbers an area, or [Any].
-func (r *Routes) Area(at Place, text string) Area { return r.builder.area(at, r.provider, text) }
+func (r *Routes) Area(at Place, text string) Area {
+	p := r.provider
+	area := r.builder.area(at, p, text)
+	if p.namedAt = extend(p.namedAt, len(p.areas)); p.namedAt[area].File == "" {
+		p.namedAt[area] = at
+	}
+	return area
+}
 
 // Cell checks a leg and numbers it. After a fault it returns the zero Cell.
 func (r *Routes) Cell(at Place, l Leg) Cell {

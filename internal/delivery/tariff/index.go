@@ -43,7 +43,7 @@ func (b *Builder) indexPoints() {
 		}
 	}
 	for _, p := range b.providers {
-		p.senders, p.inPoints, p.firstStray = newTree(slices.Clone(senders[p.provider])), len(p.areas), Place{}
+		p.senders, p.inPoints = newTree(slices.Clone(senders[p.provider])), len(p.areas)
 	}
 	b.points = nil
 }
@@ -65,9 +65,6 @@ func (b *Builder) classify(c Class, of *providerDraft, known map[Class]int32) in
 
 func (b *Builder) area(at Place, of *providerDraft, text string) Area {
 	area := of.area(cmp.Or(text, Any))
-	if int(area) == of.inPoints && of.firstStray == (Place{}) {
-		of.firstStray = at
-	}
 	if area > MaxAreas && !of.crowded {
 		of.crowded = true
 		b.Faultf(at, "provider %q has over %d areas; merge those that share their routes", of.text, MaxAreas)

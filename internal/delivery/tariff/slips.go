@@ -133,15 +133,21 @@ func (p *providerDraft) pointsIn(area Area) string {
 	return "the points of area " + listNames([]string{p.areas[area].text})
 }
 
-// warnOfStrayAreas warns once for a provider: its matrix may well list areas
-// where it has no point, but a misspelt one would silently fall to "*".
+// warnOfStrayAreas looks for a misspelt area, whose points would silently take
+// the route for "*". A matrix may well list areas that have no point, so those
+// count only if some points' area is named by no route.
 func (b *Builder) warnOfStrayAreas(p *providerDraft) {
-	var strays []string
-	for _, area := range p.areas[p.inPoints:] {
-		strays = append(strays, area.text)
+	var strays, unnamed []string
+	for area, at := range p.namedAt {
+		if area >= p.inPoints {
+			strays = append(strays, p.areas[area].text)
+		} else if at.File == "" && Area(area) != anyArea {
+			unnamed = append(unnamed, p.areas[area].text)
+		}
 	}
-	if len(strays) > 0 && len(p.types) > 0 {
-		b.Warnf(p.firstStray, "the routes of %q name areas that none of its points is in (%d: %s); check their spelling", p.text, len(strays), listNames(strays))
+	if len(strays) > 0 && len(unnamed) > 0 {
+		b.Warnf(p.namedAt[p.inPoints], "the routes of %q name areas that have no point (%s), and not some that have (%s); check their spelling",
+			p.text, listNames(strays), listNames(unnamed))
 	}
 }
 
