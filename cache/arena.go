@@ -1,0 +1,210 @@
+package cache
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+)
+
+// An arena is the memory of one shard of a Bytes. Records fill it from the
+// bottom and the table from the top, and the line between them moves with the
+// sizes of the entries:
+//
+//	| records … head   free   tail … records … end |   | table |
+//	record   | key length: 2 | value length: 4 | key | value |
+//	bucket   | header | offset × 8 | ghostSet |
+//
+// New records go at the head. When that reaches the table, a sweep starts from the
+// bottom, and moves on only as room is needed: each record at the tail is passed
+// over if it is dead, evicted if it is worth little, or else slid down to the head.
+// So no memory is lost to fragments, or stays tied to one size.
+type arena struct {
+	*shard
+	memory []byte
+	seed   maphash.Seed
+
+	head, tail, end int // no sweep is under way if tail == end
+	liveBytes       int
+	spared          int // records in a row, though room was short
+}
+
+const (
+	recordHeader     = 6
+	arenaBucketBytes = 2 * cacheLine
+)
+
+// record returns the key and value at an offset. A reader without the lock may
+// have any offset, and find any lengths there; it then gets nothing.
+func (a *arena) record(offset uint32) (key, value []byte, ok bool) {
+	return splitRecord(a.memory[min(uint64(offset), uint64(len(a.memory))):])
+}
+
+// splitRecord reads the record that b starts with, if it holds a whole one.
+func splitRecord(b []byte) (key, value []byte, ok bool) {
+	if len(b) < recordHeader {
+		return nil, nil, false
+	}
+	keyEnd := recordHeader + uint64(binary.LittleEndian.Uint16(b))
+	end := keyEnd + uint64(binary.LittleEndian.Uint32(b[2:]))
+	if end > uint64(len(b)) {
+		return nil, nil, false
+	}
+	return b[recordHeader:keyEnd], b[keyEnd:end:end], true
+}
+
+func appendRecord(dst []byte, key string, value []byte) []byte {
+	dst = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint16(dst, uint16(len(key))), uint32(len(value)))
+	return append(append(dst, key...), value...)
+}
+
+// recordIn returns the whole record of a slot. It needs the lock.
+func (a *arena) recordIn(at slot) []byte {
+	offset := *payloadOf[uint32](at)
+	key, value, _ := a.record(offset)
+	return a.memory[offset:][:recordHeader+len(key)+len(value)]
+}
+
+func (a *arena) hashOf(at slot) uint64 {
+	key, _, _ := a.record(*payloadOf[uint32](at))
+	return maphash.Bytes(a.seed, key)
+}
+
+func (a *arena) forget(at slot) { a.liveBytes -= len(a.recordIn(at)) }
+
+func (a *arena) find(p *probe, key string) (at slot, value []byte, ok bool) {
+	buckets := p.pair()
+	for m := buckets.match(p.tag()); m != 0; m = m.rest() {
+		at := buckets.first(m)
+		if stored, value, ok := a.record(*payloadOf[uint32](at)); ok && string(stored) == key {
+			return at, value, true
+		}
+	}
+	return slot{}, nil, false
+}
+
+// put needs a write to have begun.
+func (a *arena) put(p *probe, key string, value []byte, now millis) slot {
+	at, old, found := a.find(p, key)
+	var history history
+	if found {
+		a.use(at.history())
+		if len(old) == len(value) {
+			copy(old, value)
+			return at
+		}
+		history = *at.history()
+		a.remove(at)
+	}
+
+	size := recordHeader + len(key) + len(value)
+	a.advance(size, a.room())
+	a.fitTable(size)
+	offset := a.reserve(size, now)
+	appendRecord(a.memory[offset:offset], key, value)
+	at = a.claim(p, now)
+	*payloadOf[uint32](at) = uint32(offset)
+	if a.liveBytes += size; found {
+		*at.history() = history
+	}
+	return at
+}
+
+// room returns the bytes below the table.
+func (a *arena) room() int { return len(a.memory) - a.size()*arenaBucketBytes }
+
+// fitTable doubles a crowded table if the records leave room for that, and halves
+// one that is mostly empty.
+func (a *arena) fitTable(incoming int) {
+	const minShrunk = 16 // below this, a table would at once be crowded again
+	switch buckets := a.size(); {
+	case a.shift > 0 && a.crowded():
+		room := a.room() - buckets*arenaBucketBytes
+		if a.liveBytes+incoming > room-room/16 {
+			return
+		}
+		for a.tail < a.end || a.head > room {
+			a.sweep(0, false)
+		}
+		a.grow()
+	case buckets >= 2*minShrunk && a.count < buckets*slotsPerBucket/4:
+		a.shrink()
+	default:
+		return
+	}
+	for i := range a.size() {
+		*a.ghostSet(i) = ghostSet{}
+	}
+	a.limit = a.size() * slotsPerBucket * 15 / 16
+}
+
+// reserve returns the offset of size free bytes.
+func (a *arena) reserve(size int, now millis) int {
+	for a.tail < a.end && a.head+size > a.tail || a.tail == a.end && a.head+size > a.room() {
+		if now == 0 && a.earliest != never {
+			now = a.core.now()
+		}
+		// Past four fifths full, sliding records would cost more than it gains.
+		a.sweep(now, a.liveBytes+size > a.room()/5*4)
+	}
+	a.head += size
+	return a.head - size
+}
+
+// sweep deals with the record at the tail, starting a sweep if none is under way.
+func (a *arena) sweep(now millis, mayEvict bool) {
+	if a.tail == a.end {
+		a.head, a.tail, a.end = 0, 0, a.head
+	}
+	offset := uint32(a.tail)
+	key, value, _ := a.record(offset)
+	record := a.memory[a.tail:][:recordHeader+len(key)+len(value)]
+	a.tail += len(record)
+
+	buckets, at, alive := a.slotOf(key, offset)
+	switch {
+	case !alive:
+	case a.core.keptUntil(at.lease()) <= now:
+		a.remove(at)
+		a.expirations++
+	case mayEvict && a.dispensable(&buckets, at):
+		a.evict(at)
+	default:
+		*payloadOf[uint32](at) = uint32(a.head)
+		a.head += copy(a.memory[a.head:], record)
+	}
+}
+
+func (a *arena) slotOf(key []byte, offset uint32) (pair, slot, bool) {
+	p := a.core.probe(maphash.Bytes(a.seed, key))
+	buckets := p.pair()
+	for m := buckets.match(p.tag()); m != 0; m = m.rest() {
+		if at := buckets.first(m); *payloadOf[uint32](at) == offset {
+			return buckets, at, true
+		}
+	}
+	return buckets, slot{}, false
+}
+
+// dispensable takes the entries in the same buckets for a sample, and reports
+// whether one is in its lowest quarter. The bar rises with each record spared, so
+// that a Set's work is bounded.
+func (a *arena) dispensable(buckets *pair, at slot) bool {
+	model := &a.core.model
+	own, lower, all := model.worth(*at.history(), a.tick), 0, 0
+	for _, bucket := range buckets {
+		for other := range bucket.entries {
+			if all++; model.worth(*other.history(), a.tick) < own {
+				lower++
+			}
+		}
+	}
+	if a.spared++; 256*lower >= (64+a.spared)*all {
+		return false
+	}
+	a.spared = 0
+	return true
+}
+
+func (a *arena) empty() {
+	a.shard.empty()
+	a.head, a.tail, a.end, a.liveBytes, a.limit = 0, 0, 0, 0, slotsPerBucket
+}

@@ -1,0 +1,11 @@
+//go:build !amd64 && !arm64
+
+package cache
+
+import "unsafe"
+
+const hasFences = false
+
+func prefetch(_, _ unsafe.Pointer) {}
+func loadFence()                   {}
+func storeFence()                  {}

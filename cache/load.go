@@ -1,0 +1,330 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+var (
+	// ErrNotFound is what a loader returns, wrapped or not, for a key that has no
+	// value. Load returns it too, and remembers it for Options.NotFoundTTL.
+	ErrNotFound = errors.New("cache: not found")
+	// ErrStale comes with a value that has expired, in place of one that failed to
+	// load. The error also wraps the loader's.
+	ErrStale = errors.New("cache: the value is stale")
+	// ErrClosed is the error of a call on a closed cache.
+	ErrClosed = errors.New("cache: closed")
+
+	errExited = errors.New("cache: the loader called runtime.Goexit")
+)
+
+// A loadPanic is what the callers of a loader that panicked panic with.
+type loadPanic struct { //nolint:errname // it is thrown, not returned
+	value any
+	stack []byte
+}
+
+func (p *loadPanic) Error() string {
+	return fmt.Sprintf("cache: the loader panicked: %v\n\n%s", p.value, p.stack)
+}
+
+func (p *loadPanic) Unwrap() error {
+	err, _ := p.value.(error)
+	return err
+}
+
+// A target is a cache as loads and restores see it. All but probeOf and clone need
+// the lock of the key's shard.
+type target[K comparable, V any] interface {
+	probeOf(K) probe
+	// peek returns a key's lease, and its value, expired or not, which lasts while
+	// the lock is held.
+	peek(p *probe, key K) (V, lease)
+	put(p *probe, key K, value V, l lease, now millis)
+	drop(p *probe, key K)
+	// clone returns a value that shares no memory with the one given.
+	clone(V) V
+}
+
+// A loader shares loads among callers.
+type loader[K comparable, V any] struct {
+	*core
+	target target[K, V]
+	// pending has the loads whose results are still wanted, by shard, under its
+	// lock. A write takes a key's load out, and so wins over its result.
+	pending []map[K]*load[V]
+	closing context.Context
+	stop    context.CancelFunc
+}
+
+// A load is the loading of one key.
+type load[V any] struct {
+	call  *call
+	value V // these two are set before the call is done
+	err   error
+}
+
+// A call is one run of a loader's function, for one or more keys. It runs in a
+// goroutine of its own, so that it does not end with the caller that began it.
+type call struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	done   chan struct{}
+	// waiters is those that want it. At zero it is cancelled, and takes no more.
+	waiters atomic.Int64
+}
+
+func (c *call) join() bool {
+	for n := c.waiters.Load(); n > 0; n = c.waiters.Load() {
+		if c.waiters.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *call) leave(waiters int) {
+	if c.waiters.Add(-int64(waiters)) == 0 {
+		c.cancel()
+	}
+}
+
+// A fetch is a loader's function, as LoadMany takes it.
+type fetch[K comparable, V any] func(context.Context, []K) (map[K]V, error)
+
+func newLoader[K comparable, V any](c *core, target target[K, V]) loader[K, V] {
+	closing, stop := context.WithCancel(context.Background())
+	return loader[K, V]{c, target, make([]map[K]*load[V], len(c.shards)), closing, stop}
+}
+
+func (l *loader[K, V]) overrule(p *probe, key K) {
+	if pending := l.pending[p.shard.index]; len(pending) > 0 {
+		delete(pending, key)
+	}
+}
+
+func (l *loader[K, V]) overruleAll(shard int) { l.pending[shard] = nil }
+
+func (l *loader[K, V]) close() {
+	l.eachShard(func(_ int, s *shard) { s.closed = true })
+	l.stop()
+}
+
+// errUnsettled marks, in a caller's list of errors, a key that needs the loader.
+var errUnsettled = errors.New("cache: not yet loaded")
+
+// judge says what a load makes of an entry that it has read, and counts that.
+// A hit that is due for a refresh is unsettled too.
+func (c *core) judge(l lease, now millis) error {
+	live := c.live(l, now)
+	c.count(live)
+	switch {
+	case live && l.notFound():
+		return ErrNotFound
+	case live && !c.dueForRefresh(l, now):
+		return nil
+	}
+	return errUnsettled
+}
+
+func (c *core) dueForRefresh(l lease, now millis) bool {
+	if c.options.RefreshBefore == 0 || l.deadline() == never {
+		return false
+	}
+	return !c.live(newLease(max(l.deadline()-millis(c.options.RefreshBefore.Milliseconds()), 0)), now)
+}
+
+// A batch is one caller's unsettled keys.
+type batch[K comparable, V any] struct {
+	call      *call // its own, once it needs one
+	keys      []K   // of that call
+	loads     []*load[V]
+	refreshes int // how many of those loads nobody waits for
+	waits     []wait[V]
+}
+
+type wait[V any] struct {
+	index int
+	load  *load[V]
+}
+
+// settle finishes each key whose error is errUnsettled. It returns the first
+// error that is not ErrNotFound.
+func (l *loader[K, V]) settle(ctx context.Context, keys []K, values []V, errs []error, fn fetch[K, V]) error {
+	var b batch[K, V]
+	for i, key := range keys {
+		if errs[i] == errUnsettled { //nolint:errorlint // never wrapped
+			values[i], errs[i] = l.enlist(ctx, &b, i, key)
+		}
+	}
+	if b.call != nil {
+		go l.run(b, fn)
+	}
+	defer func() {
+		for _, w := range b.waits {
+			w.load.call.leave(1)
+		}
+	}()
+	for _, w := range b.waits {
+		values[w.index], errs[w.index] = l.await(ctx, keys[w.index], w.load)
+	}
+	for _, err := range errs[:len(keys)] {
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader[K, V]) settleOne(ctx context.Context, key K, fn func(context.Context, K) (V, error)) (V, error) {
+	values, errs := make([]V, 1), []error{errUnsettled}
+	_ = l.settle(ctx, []K{key}, values, errs, func(ctx context.Context, _ []K) (map[K]V, error) {
+		value, err := fn(ctx, key)
+		return map[K]V{key: value}, err
+	})
+	return values[0], errs[0]
+}
+
+// enlist looks at a key again, under the lock, and then has the caller wait for
+// its load or leaves one to refresh it.
+func (l *loader[K, V]) enlist(ctx context.Context, b *batch[K, V], index int, key K) (V, error) {
+	p := l.target.probeOf(key)
+	p.shard.mu.Lock()
+	defer p.shard.mu.Unlock()
+
+	value, lease := l.target.peek(&p, key)
+	pending := l.pending[p.shard.index][key]
+	switch live := l.live(lease, 0); {
+	case live && lease.notFound():
+		return *new(V), ErrNotFound
+	case live:
+		if pending == nil && l.dueForRefresh(lease, 0) {
+			l.begin(ctx, b, &p, key)
+			b.refreshes++
+		}
+		return l.target.clone(value), nil
+	case p.shard.closed:
+		return *new(V), ErrClosed
+	case ctx.Err() != nil:
+		return *new(V), ctx.Err()
+	case pending == nil || !pending.call.join():
+		pending = l.begin(ctx, b, &p, key)
+	}
+	b.waits = append(b.waits, wait[V]{index, pending})
+	return *new(V), nil
+}
+
+// begin adds a key to the batch's own call, with one waiter.
+func (l *loader[K, V]) begin(ctx context.Context, b *batch[K, V], p *probe, key K) *load[V] {
+	if b.call == nil {
+		b.call = &call{done: make(chan struct{})}
+		b.call.ctx, b.call.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	}
+	b.call.waiters.Add(1)
+	begun := &load[V]{call: b.call}
+	b.keys, b.loads = append(b.keys, key), append(b.loads, begun)
+	if l.pending[p.shard.index] == nil {
+		l.pending[p.shard.index] = map[K]*load[V]{}
+	}
+	if key == key { //nolint:gocritic,staticcheck // a key with a NaN could never be taken out
+		l.pending[p.shard.index][key] = begun
+	}
+	return begun
+}
+
+// refreshTimeout keeps a refresh that hangs from holding its key's loads for ever.
+const refreshTimeout = time.Minute
+
+func (l *loader[K, V]) run(b batch[K, V], fn fetch[K, V]) {
+	c, keys, loads := b.call, b.keys, b.loads
+	var values map[K]V
+	err := errExited
+	defer close(c.done)
+	defer c.cancel()
+	defer context.AfterFunc(l.closing, c.cancel)()
+	if b.refreshes > 0 {
+		defer time.AfterFunc(refreshTimeout, func() { c.leave(b.refreshes) }).Stop()
+	}
+	defer func() {
+		if v := recover(); v != nil {
+			err = &loadPanic{v, debug.Stack()}
+		}
+		if _, panicked := err.(*loadPanic); panicked || err != nil && !errors.Is(err, ErrNotFound) { //nolint:errorlint // only our own
+			l.loadFailures.Add(1)
+		}
+		for i, key := range keys {
+			value, ok := values[key]
+			if loads[i].err = err; err == nil && ok {
+				loads[i].value = value
+			} else if err == nil {
+				loads[i].err = ErrNotFound
+			}
+			l.finish(key, loads[i])
+		}
+	}()
+	l.loads.Add(1)
+	values, err = fn(c.ctx, slices.Clone(keys))
+}
+
+// finish stores a load's result, unless a write has overruled it.
+func (l *loader[K, V]) finish(key K, done *load[V]) {
+	p := l.target.probeOf(key)
+	p.shard.mu.Lock()
+	defer p.shard.mu.Unlock()
+	if l.pending[p.shard.index][key] != done {
+		return
+	}
+	l.overrule(&p, key)
+	switch _, panicked := done.err.(*loadPanic); { //nolint:errorlint // only our own
+	case done.err == nil:
+		lease, now := l.lease(l.ttl)
+		l.target.put(&p, key, done.value, lease, now)
+	case panicked || !errors.Is(done.err, ErrNotFound):
+	case l.options.NotFoundTTL > 0:
+		lease, now := l.lease(l.options.NotFoundTTL)
+		l.target.put(&p, key, *new(V), lease|1, now)
+	default:
+		l.target.drop(&p, key)
+	}
+}
+
+func (l *loader[K, V]) await(ctx context.Context, key K, pending *load[V]) (V, error) {
+	select {
+	case <-pending.call.done:
+	case <-ctx.Done():
+		select {
+		case <-pending.call.done:
+		default:
+			return *new(V), ctx.Err()
+		}
+	}
+	if panicked, ok := pending.err.(*loadPanic); ok { //nolint:errorlint // only our own
+		panic(panicked)
+	}
+	if pending.err == nil || errors.Is(pending.err, ErrNotFound) {
+		return l.target.clone(pending.value), pending.err
+	}
+	return l.fallBack(key, pending.err)
+}
+
+// fallBack answers for a failed load with what the cache holds now.
+func (l *loader[K, V]) fallBack(key K, failure error) (V, error) {
+	p := l.target.probeOf(key)
+	p.shard.mu.Lock()
+	defer p.shard.mu.Unlock()
+	value, lease := l.target.peek(&p, key)
+	switch now := l.now(); {
+	case p.shard.closed:
+		return *new(V), ErrClosed
+	case lease == 0 || lease.notFound() || l.keptUntil(lease) <= now:
+		return *new(V), failure
+	case l.live(lease, now): // it was set meanwhile
+		return l.target.clone(value), nil
+	}
+	return l.target.clone(value), fmt.Errorf("%w: %w", ErrStale, failure)
+}
