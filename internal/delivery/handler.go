@@ -94,6 +94,9 @@ func serveClusters(ctx *fasthttp.RequestCtx, e *edition, sc *scratch) error {
 }
 
 func serveCheapest(ctx *fasthttp.RequestCtx, e *edition, sc *scratch) error {
+	if err := sc.readQuery(ctx, 0); err != nil {
+		return err
+	}
 	if err := sc.batch.parse(ctx.PostBody(), &sc.request); err != nil {
 		return err
 	}

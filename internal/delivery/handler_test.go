@@ -119,7 +119,7 @@ func TestSettings(t *testing.T) {
 	}
 	c := newClient(t, cfg)
 	for at, price := range map[string]string{
-		"2039-12-31T18:29:59.9Z": "349", "2039-12-31T18:30:00Z": "369",
+		"2039-12-31T18:29:59.9Z": "349", "2039-12-31t18:30:00z": "369",
 		"2039-12-31T23:59:59+05:30": "349", "2040-01-01T00:00:00%2B05:30": "369", "2039-12-31T13:30:00-05:00": "369",
 	} {
 		_, got := c.do("/v1/delivery/quotes?from_lat=59.437&from_lon=24.745&weight_kg=1&at="+at+south, "")
@@ -150,6 +150,8 @@ func TestCheapest(t *testing.T) {
 		{"id":"a\"<","default_size_cm":"30x20x10","provider":"kite","tariff":"standard","price_minor":541,"min_days":2,"max_days":4},
 		{"id":"7","provider":"kite","tariff":"standard","price_minor":901,"min_days":2,"max_days":4},
 		{"id":"far","default_size_cm":"30x20x10","error":"not_served"}]}`)
+	c.expect(t, "/v1/delivery/cheapest?provider=nobody", `{"items":[{"id":1,"from_lat":59.4,"from_lon":24.7,"weight_kg":3,"size_cm":"1x1x1"}]}`,
+		`{"items":[{"id":"1","error":"not_served"}]}`)
 	c.expect(t, "/v1/delivery/cheapest", `{"items":[{"id":1,"from_lat":59.4,"from_lon":24.7,"weight_kg":3,"size_cm":"1x1x1"}]}`,
 		`{"items":[{"id":"1","provider":"kite","tariff":"standard","price_minor":604,"min_days":1,"max_days":1}]}`)
 }
@@ -213,6 +215,8 @@ func TestABadParameterIsNamed(t *testing.T) {
 		"weight_kg":    {"", "0", "-1", "NaN", "1e7", "1,5"},
 		"weight_lb":    {"1"},
 		"weight":       {"1"},
+		"size_mm":      {"1x2x3"},
+		"Size_cm":      {"1x2x3"},
 		"size_cm":      {"1x2", "1x2x3x4", "1x0x3", "1x-2x3", "1x2x10001", "NaNx1x1"},
 		"value":        {"-1", "1.234", "1e20", "NaN", "49,90"},
 		"limit":        {"0", "-1", "10001", "1.5", "99999999999999999999"},

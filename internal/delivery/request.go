@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"bytes"
 	"errors"
 	"math/bits"
 	"strings"
@@ -90,7 +91,7 @@ func (r *request) require(needed params) error {
 
 var (
 	errTwice  = errors.New("repeats a parameter, or gives it in two units; give it once")
-	errNoUnit = errors.New("has no unit in its name; use weight_kg, size_cm or radius_km")
+	errNoUnit = errors.New("is under an unknown name; use weight_kg, weight_lb, weight_oz, size_cm, size_in or radius_km")
 )
 
 // set takes one parameter, and returns which it was, or 0 for a name that is
@@ -158,8 +159,11 @@ func (r *request) parse(name, text []byte) (p params, err error) {
 	case "format":
 		r.options.GeoJSON, err = parseChoice(text, "json", "geojson")
 		return format, err
-	case "weight", "size", "radius": // ignoring these would give a wrong price
-		return 0, errNoUnit
+	}
+	for _, measure := range [...]string{"weight", "size", "radius"} { // to pass one over would give a wrong price
+		if stem, _, _ := bytes.Cut(name, []byte("_")); bytes.EqualFold(stem, []byte(measure)) {
+			return 0, errNoUnit
+		}
 	}
 	return 0, nil
 }

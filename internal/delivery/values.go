@@ -126,8 +126,17 @@ func parseValue(text []byte, c tariff.Currency) (tariff.Money, error) {
 // for it, and a "+" that was not escaped in a URL arrives as a space.
 func parseInstant(text []byte) (tariff.Instant, error) {
 	var buf [64]byte
+	if len(text) > len(buf) {
+		return 0, errInstant
+	}
+	text = append(buf[:0], text...)
+	for i, c := range text {
+		if c == 't' || c == 'z' {
+			text[i] -= 'a' - 'A'
+		}
+	}
 	var offset int64
-	if n := len(text) - len("+00:00"); n > 0 && n < len(buf) && bytes.ContainsAny(text[n:n+1], "+- ") {
+	if n := len(text) - len("+00:00"); n > 0 && bytes.ContainsAny(text[n:n+1], "+- ") {
 		clock, err := time.Parse("15:04", string(text[n+1:]))
 		if err != nil {
 			return 0, errInstant
@@ -135,7 +144,7 @@ func parseInstant(text []byte) (tariff.Instant, error) {
 		if offset = int64(clock.Hour()*3600 + clock.Minute()*60); text[n] == '-' {
 			offset = -offset
 		}
-		text = append(append(buf[:0], text[:n]...), 'Z')
+		text = append(text[:n], 'Z')
 	}
 	t, err := time.Parse(time.RFC3339, string(text))
 	if err != nil {

@@ -42,6 +42,7 @@ type Reader struct {
 	src    source
 	layout layout
 	header []string
+	commas int // cells of the header's line, empty ones too, if commas separate them
 	row    row
 	cells  []string
 	err    error
@@ -54,6 +55,9 @@ func newReader(src source, l layout) (*Reader, error) {
 		return nil, r.err
 	}
 	r.header, r.cells = slices.Clone(r.cells), nil
+	if text, ok := src.(*splitter); ok && text.separator == ',' {
+		r.commas = len(r.row.cells)
+	}
 	return r, nil
 }
 
@@ -120,6 +124,10 @@ func (r *Reader) Typed(col int) bool {
 	at := r.layout.margin + col
 	return col >= 0 && at < len(r.row.typed) && r.row.typed[at]
 }
+
+// Overhangs reports whether commas part the row into more cells than the header,
+// even if the last are empty. An unquoted decimal comma does that.
+func (r *Reader) Overhangs() bool { return r.commas > 0 && len(r.row.cells) > r.commas }
 
 // Line returns the line on which the row starts, or its row in the sheet.
 func (r *Reader) Line() int { return r.row.line }

@@ -99,6 +99,14 @@ func (f *File) Sheets() []string {
 	return f.book.sheetNames()
 }
 
+// HiddenSheets returns the names of a workbook's sheets that cannot be read.
+func (f *File) HiddenSheets() []string {
+	if f.book == nil {
+		return nil
+	}
+	return f.book.hidden
+}
+
 // Read finds the header and returns a Reader of the rows below it. Unless the
 // file is a pipe, Read may be called again, for the same sheet or another.
 func (f *File) Read(opts Options) (*Reader, error) {

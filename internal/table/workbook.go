@@ -11,6 +11,7 @@ import (
 type workbook struct {
 	parts    archive
 	sheets   []sheetEntry // the visible ones
+	hidden   []string
 	strings  []string
 	formats  []cellFormat // by style index
 	date1904 bool
@@ -83,6 +84,8 @@ func (w *workbook) loadIndex(part string, links []link) error {
 	for _, sheet := range index.Sheets {
 		if part := worksheets[sheet.Link]; part != "" && (sheet.State == "" || sheet.State == "visible") {
 			w.sheets = append(w.sheets, sheetEntry{sheet.Name, part})
+		} else if part != "" {
+			w.hidden = append(w.hidden, sheet.Name)
 		}
 	}
 	if len(w.sheets) == 0 {

@@ -61,7 +61,7 @@ func Load(ctx context.Context, path string, opts Options) (*tariff.Book, *tariff
 	if err := files.confirm(ctx, opts.Quiet); err != nil {
 		return nil, nil, err
 	}
-	book, report := l.Build(), l.Report
+	book, report := l.Build(tariff.Instant(time.Now().Unix())), l.Report
 	if book == nil {
 		return nil, &report, FaultError{&report}
 	}

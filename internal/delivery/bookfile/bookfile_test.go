@@ -151,6 +151,12 @@ kite,standard,up to 1 lb,2.50,4
 kite,standard,5,3.49,1200.50
 kite,standard,each additional 500 g,0.40,0.90
 `}),
+		"a grid of bands, heaviest first": clean.with(files{"rates.csv": `provider,tariff,up_to_kg,A,B
+kite,standard,0.5–5 kg,3.49,1200.50
+kite,standard,0-1 lb,2.50,4
+kite,standard,+0.5,0.40,0.90
+`}),
+		"a comma at the end of each row": clean.with(files{"routes.csv": strings.Replace(strings.ReplaceAll(clean["routes.csv"], "\n", ",\n"), ",\n", "\n", 1)}),
 		"a carrier's own files": clean.with(files{
 			"points.csv": "", "routes.csv": "", "rates.csv": "",
 			"pvz.csv":    "Список пунктов\n№;Широта;Долгота;Город;Название;Тип;Приём;Вес, кг;hours;Заметка\n007;59,437;24,745;Север;Почта;locker;да;20;9-18;x\n008;58,38;26,72;Юг;Рынок;office;нет;;;y\n",
@@ -180,7 +186,7 @@ files:
 	}
 }
 
-func TestReadsAWorkbook(t *testing.T) {
+func cleanWorkbook(t *testing.T) *excelize.File {
 	w := excelize.NewFile()
 	for name, text := range clean {
 		sheet := strings.ToUpper(strings.TrimSuffix(name, ".csv"))
@@ -193,7 +199,11 @@ func TestReadsAWorkbook(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	dir := t.TempDir()
+	return w
+}
+
+func TestReadsAWorkbook(t *testing.T) {
+	w, dir := cleanWorkbook(t), t.TempDir()
 	path := filepath.Join(dir, "prices.xlsx")
 	if err := errors.Join(
 		w.SetCellValue("RATES", "E5", 3.4900000000000002),
@@ -205,6 +215,15 @@ func TestReadsAWorkbook(t *testing.T) {
 	}
 	expectClean(t, path)
 	expectClean(t, dir)
+}
+
+func TestTheDefaultStepOfPoundsIsAPound(t *testing.T) {
+	step := func(text string) string {
+		return mustLoad(t, clean.edit("rates.csv", "A,5,3.49,0.40,0.5", "A,5 lb,3.49,0.40,"+text).write(t), time.UTC).ID()
+	}
+	if step("") != step("1 lb") {
+		t.Error("an empty step after 5 lb is not 1 lb")
+	}
 }
 
 func TestADateCoversItsWholeDayInTheTimezone(t *testing.T) {

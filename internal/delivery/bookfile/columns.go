@@ -90,8 +90,10 @@ var (
 // Units may end a column's name, or follow the number in a cell.
 var (
 	weightUnits = map[string]tariff.Weight{
-		"kg": tariff.Kilogram, "kgs": tariff.Kilogram, "кг": tariff.Kilogram, "g": tariff.Gram, "г": tariff.Gram,
-		"lb": tariff.Pound, "lbs": tariff.Pound, "pounds": tariff.Pound, "oz": tariff.Ounce, "ounces": tariff.Ounce,
+		"kg": tariff.Kilogram, "kgs": tariff.Kilogram, "kilogram": tariff.Kilogram, "kilograms": tariff.Kilogram, "кг": tariff.Kilogram,
+		"g": tariff.Gram, "gram": tariff.Gram, "grams": tariff.Gram, "г": tariff.Gram,
+		"lb": tariff.Pound, "lbs": tariff.Pound, "pound": tariff.Pound, "pounds": tariff.Pound,
+		"oz": tariff.Ounce, "ounce": tariff.Ounce, "ounces": tariff.Ounce,
 	}
 	lengthUnits = map[string]tariff.Length{
 		"cm": tariff.Centimetre, "см": tariff.Centimetre, "mm": tariff.Millimetre, "мм": tariff.Millimetre, "m": tariff.Metre,

@@ -1,7 +1,9 @@
 package bookfile
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -37,13 +39,16 @@ func TestFaults(t *testing.T) {
 		{clean.edit("points.csv", "hours", "max_weight_lb"), `points.csv line 1: the columns "max_weight_kg" and "max_weight_lb" are both`},
 		{clean.edit("tariffs.csv", "active_from", "activ_from"), `tariffs.csv line 1: the column "activ_from" is not one of tariffs; name it active_from`},
 
-		{clean.edit("rates.csv", "3.49", `"1,500"`), `rates.csv line 3: price "1,500" is ambiguous: it could be 1.5 or 1500; write 1,5 or 1500`},
-		{clean.edit("points.csv", ",20,", `,"2,268",`), `points.csv line 2: max_weight_kg "2,268" is ambiguous: it could be 2.268 or 2268; write 2,2680 or 2268`},
+		{clean.edit("rates.csv", "3.49", `"1,500"`), `rates.csv line 3: price "1,500" is ambiguous: it could be 1.5 or 1500; write 1.5 or 1500`},
+		{clean.edit("points.csv", ",20,", `,"2,268",`), `points.csv line 2: max_weight_kg "2,268" is ambiguous: it could be 2.268 or 2268; write 2.2680 or 2268`},
 		{clean.edit("tariffs.csv", "5000", "5.000"), `tariffs.csv line 2: volumetric_divisor "5.000" is ambiguous`},
 		{clean.with(files{"fees.csv": "provider;tariff;name;amount;over_kg\nkite;*;heavy;1;1.500\nkite;*;base;0,5;\n"}), `fees.csv line 2: over_kg "1.500" is ambiguous`},
 		{clean.edit("rates.csv", "3.49", "3.499"), `rates.csv line 3: price "3.499" has more decimals than the currency has`},
 		{clean.edit("rates.csv", "3.49", "$3.49"), `rates.csv line 3: price "$3.49" is not an amount in EUR`},
 		{clean.edit("rates.csv", "3.49", "3,49"), `rates.csv line 3: the row has 8 cells, but the header has 7`},
+		{clean.edit("rates.csv", "2.50", "2,50"), `rates.csv line 2: the row has more cells than the header, so price may be 2,50 cut in two; write 2.50`},
+		{clean.with(files{"fees.csv": "provider,tariff,name,amount,percent\nkite,*,handling,1,50,\n"}), `fees.csv line 2: the row has more cells than the header`},
+		{clean.with(files{"rates.csv": "provider,tariff,up_to_kg,A,B\nkite,standard,1,1,2\nkite,standard,2,3,-\nkite,standard,extra,1,2\n"}), `rates.csv line 4: the extra price of zone "B" follows no rate`},
 		{clean.edit("rates.csv", "3.49", "-3.49"), `rates.csv line 3: a price is negative`},
 		{clean.edit("rates.csv", "0.40,0.5", "0.40,0"), `rates.csv line 3: extra_step_kg "0" is no step`},
 		{clean.edit("rates.csv", "A,5,", "A,5 st,"), `rates.csv line 3: up_to_kg "5 st" has an unknown unit`},
@@ -92,6 +97,11 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func datedRates(first, second string) files {
+	return clean.with(files{"rates.csv": "provider,tariff,zone,up_to_kg,price,active_from,active_until\nkite,standard,A,1,2,,\n" +
+		"kite,standard,B,1,3," + first + "\nkite,standard,B,1,4," + second + "\n"})
+}
+
 func TestWarnings(t *testing.T) {
 	for _, c := range []struct {
 		book files
@@ -112,7 +122,14 @@ func TestWarnings(t *testing.T) {
 		{clean.edit("points.csv", "max_weight_kg", "max_kg"), `points.csv line 1: the column "max_kg" is only kept for display; name it max_weight_kg`},
 		{clean.edit("fees.csv", ",min", ",remark"), `fees.csv line 1: the column "remark" is not read`},
 		{clean.edit("fees.csv", ",min", ",zone"), `fees.csv line 2: fee "insurance" is for zone "0.20", which has no rates`},
-		{clean.edit("points.csv", "Юг", "Югг"), `routes.csv line 3: the routes of "kite" name areas that have no point ("Юг"), and not some that have ("Югг")`},
+		{clean.edit("points.csv", "Юг", "Югг"), `routes.csv line 3: no point is in the area "Юг", and no route of tariff "standard" names "Югг"`},
+		{clean.add("rates.csv", "kite,standard,A,9,5,,\n"), `rates.csv line 6: this is the last rate and has no extra_price, so that of rates.csv line 3`},
+		{datedRates(",2098-12-30", "2099-01-01,"), `rates.csv line 4: no row gives the rate of kite/standard in zone b up to 1 kg from 2098-12-31 until 2098-12-31`},
+		{datedRates(",2020-12-31", "2021-01-01,2021-12-31"), `rates.csv line 3: every rate of zone "B" of tariff "standard" has expired`},
+		{clean.edit("tariffs.csv", "2026", "2099"), `tariffs.csv line 2: no tariff is active now`},
+		{clean.with(files{"fee.txt": "x"}), `fee.txt: this file is not read`},
+		{clean.with(files{"rates.csv": "Вес,A,B\n1,2,3\n", "book.yaml": "files: [{file: rates.csv, layout: grid, set: {provider: kite, tariff: standard}}]"}),
+			`rates.csv line 1: the heading "Вес" names no unit of weight`},
 		{clean.with(files{"fees.csv": "\n"}), `fees.csv: this is empty`},
 		{clean.with(files{"rates (old).csv": "x"}), `rates (old).csv: this file is not read`},
 	} {
@@ -124,6 +141,18 @@ func TestWarnings(t *testing.T) {
 			expectFindings(t, report.Warnings, c.want)
 		})
 	}
+}
+
+func TestAWorkbookSaysWhichSheetsAreNotRead(t *testing.T) {
+	w, path := cleanWorkbook(t), filepath.Join(t.TempDir(), "book.xlsx")
+	if err := errors.Join(w.SetSheetName("Sheet1", "Surcharges"), w.SetSheetVisible("FEES", false), w.SaveAs(path)); err != nil {
+		t.Fatal(err)
+	}
+	_, report, err := Load(t.Context(), path, Options{Timezone: time.UTC})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectFindings(t, report.Warnings, "book.xlsx sheet FEES: this sheet is hidden\nbook.xlsx sheet Surcharges: this sheet is not read")
 }
 
 func TestAFloodOfFaultsIsCountedButNotKept(t *testing.T) {

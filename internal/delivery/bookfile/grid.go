@@ -11,8 +11,9 @@ import (
 // A grid reads rates with a row for each weight, and a column for each zone.
 type grid struct {
 	*sheet
-	// last holds each zone's latest rate back, for a row of extra prices.
-	last []*tariff.Rate
+	// heaviest holds each zone's heaviest rate back, for a row of extra prices.
+	heaviest []*tariff.Rate
+	unit     tariff.Weight // of the latest weight
 }
 
 func newGrid(s *sheet) *grid {
@@ -22,10 +23,13 @@ func newGrid(s *sheet) *grid {
 				side.unit = word
 			}
 		}
+		if side.unit == "" {
+			s.Warnf(s.place, "the heading %q names no unit of weight, so plain numbers are read as kilograms; map it to up_to_kg or up_to_lb in %s", side.heading, manifestName)
+		}
 	}
-	g := &grid{sheet: s, last: make([]*tariff.Rate, len(s.others))}
+	g := &grid{sheet: s, heaviest: make([]*tariff.Rate, len(s.others))}
 	s.finish = func() {
-		for i := range g.last {
+		for i := range g.heaviest {
 			g.hold(i, nil)
 		}
 	}
@@ -33,7 +37,7 @@ func newGrid(s *sheet) *grid {
 }
 
 var (
-	upToLabel  = regexp.MustCompile(`(?i)^(?:up to|not over|до|bis|≤|<=)\s*`)
+	upToLabel  = regexp.MustCompile(`(?i)^(?:up to|not over|до|bis|≤|<=|[\d.,]+\s*[-–—])\s*`) // or a band's bottom
 	extraLabel = regexp.MustCompile(`(?i)^(?:\+|(?:(?:each|per|extra|additional|next)\b\s*)+)\s*`)
 )
 
@@ -45,15 +49,18 @@ func (g *grid) readRow() {
 		if weightUnits[strings.ToLower(label.text)] != 0 { // "each additional kg"
 			label.text = "1 " + label.text
 		}
-		rate.Step = g.step(label)
+		rate.Step = g.step(label, g.unit)
 	} else {
 		label.text = upToLabel.ReplaceAllString(label.text, "")
-		rate.UpTo = label.weight()
+		rate.UpTo, g.unit = label.weightAndUnit()
 	}
 
 	rowFaulty := g.faulty
 	for i := range g.others {
 		c := g.cellAt(&g.others[i])
+		if held := g.heaviest[i]; isClosed(c.text) && held != nil && held.UpTo < rate.UpTo {
+			g.hold(i, nil) // an extra price must not serve the weights that this closes
+		}
 		if c.empty() || isClosed(c.text) {
 			continue
 		}
@@ -65,7 +72,9 @@ func (g *grid) readRow() {
 		case g.faulty:
 			g.Mention(rate.Provider, rate.Tariff, rate.Zone)
 		case extra != "":
-			g.addExtra(g.last[i], rate)
+			g.addExtra(g.heaviest[i], rate)
+		case sameLadder(g.heaviest[i], &rate) && rate.UpTo < g.heaviest[i].UpTo:
+			g.AddRate(rate)
 		default:
 			g.hold(i, new(rate))
 		}
@@ -73,17 +82,20 @@ func (g *grid) readRow() {
 }
 
 func (g *grid) hold(column int, rate *tariff.Rate) {
-	if g.last[column] != nil {
-		g.AddRate(*g.last[column])
+	if g.heaviest[column] != nil {
+		g.AddRate(*g.heaviest[column])
 	}
-	g.last[column] = rate
+	g.heaviest[column] = rate
 }
 
 func (g *grid) addExtra(to *tariff.Rate, extra tariff.Rate) {
-	if to == nil || to.Step != 0 || to.Period != extra.Period ||
-		!strings.EqualFold(to.Provider, extra.Provider) || !strings.EqualFold(to.Tariff, extra.Tariff) {
-		g.faultf("the extra price of zone %q follows no rate; put one row of extra prices below the tariff's heaviest, with the same dates", extra.Zone)
+	if !sameLadder(to, &extra) || to.Step != 0 {
+		g.faultf("the extra price of zone %q follows no rate; put one row of extra prices below the tariff's rates, with the same dates", extra.Zone)
 		return
 	}
 	to.Extra, to.Step = extra.Price, extra.Step
+}
+
+func sameLadder(held, next *tariff.Rate) bool {
+	return held != nil && held.Period == next.Period && strings.EqualFold(held.Provider, next.Provider) && strings.EqualFold(held.Tariff, next.Tariff)
 }

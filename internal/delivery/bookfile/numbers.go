@@ -1,6 +1,7 @@
 package bookfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,23 +17,32 @@ import (
 type scale uint8
 
 const (
-	neverThousands scale = iota // both are decimals
+	whole          scale = iota // both are faults
+	neverThousands              // both are decimals
 	mayBeThousands              // 1,500 is a fault; so is 1.500 among decimal commas
 	seldomDecimals              // 1,500 is a fault; so is 1.500, unless among decimal points
 )
 
-// marks is what a sheet has shown of its decimal mark, and what waits on that.
+// marks is what a sheet has shown of how it writes numbers, and what waits on that.
 type marks struct {
-	point, comma bool
+	point, comma bool // it has such a decimal mark
+	flush        bool // it has a row that does not overhang the header
 	doubts       []doubt
 }
 
+// A doubt is a fault if, with the whole sheet seen, it still stands.
 type doubt struct {
 	tariff.Finding
-	scale scale
+	stands func(*marks) bool
 }
 
 const maxDoubts = 10_000
+
+func (s *sheet) doubt(message string, stands func(*marks) bool) {
+	if len(s.marks.doubts) < maxDoubts {
+		s.marks.doubts = append(s.marks.doubts, doubt{tariff.Finding{Place: s.place, Message: message}, stands})
+	}
+}
 
 // number reads a cell that may be empty.
 func (c cell) number(scale scale) (n table.Number, ok bool) {
@@ -57,10 +67,24 @@ func (c cell) number(scale scale) (n table.Number, ok bool) {
 	case n.Mark == ',':
 		s.faultf("%s", c.ambiguity(n))
 		return n, false
-	case len(s.marks.doubts) < maxDoubts:
-		s.marks.doubts = append(s.marks.doubts, doubt{tariff.Finding{Place: s.place, Message: c.ambiguity(n)}, scale})
+	default:
+		s.doubt(c.ambiguity(n), func(m *marks) bool { return m.comma || scale == seldomDecimals && !m.point })
+	}
+	if scale != whole && n.Mark == 0 && s.reader.Overhangs() {
+		c.doubtSplit()
 	}
 	return n, true
+}
+
+// doubtSplit looks at a whole number in a row with a cell too many. If every row
+// has one and decimals have points, the rows merely end in a comma.
+func (c cell) doubtSplit() {
+	s, next := c.sheet, c.binding.index+1
+	if c.binding.index == absent || next == len(s.cells) || s.cells[next] == "" || strings.Trim(s.cells[next], "0123456789") != "" {
+		return
+	}
+	s.doubt(fmt.Sprintf("the row has more cells than the header, so %s may be %s,%s cut in two; write %[2]s.%[3]s, or remove the row's last comma",
+		c.heading(), c.text, s.cells[next]), func(m *marks) bool { return m.flush || !m.point })
 }
 
 func (c cell) ambiguity(n table.Number) string {
@@ -70,50 +94,50 @@ func (c cell) ambiguity(n table.Number) string {
 		mend += "0"
 	}
 	return fmt.Sprintf("%s %q is ambiguous: it could be %s or %s; write %s or %s, or give the file's decimal mark in %s",
-		c.heading(), c.text, decimal, n.Grouped, strings.Replace(mend, ".", string(n.Mark), 1), n.Grouped, manifestName)
+		c.heading(), c.text, decimal, n.Grouped, mend, n.Grouped, manifestName)
 }
 
-// judgeDoubts decides on numbers such as 1.500, once the whole sheet is seen.
 func (s *sheet) judgeDoubts() {
 	for _, d := range s.marks.doubts {
-		if s.marks.comma || d.scale == seldomDecimals && !s.marks.point {
+		if d.stands(&s.marks) {
 			s.Faultf(d.Place, "%s", d.Message)
 		}
 	}
 }
 
 func (c cell) weight() tariff.Weight {
+	w, _ := c.weightAndUnit()
+	return w
+}
+
+func (c cell) weightAndUnit() (w, unit tariff.Weight) {
 	return measure(c, "kg", weightUnits, tariff.ParseWeight)
 }
 
 func (c cell) length() tariff.Length {
-	return measure(c, "cm", lengthUnits, tariff.ParseLength)
+	l, _ := measure(c, "cm", lengthUnits, tariff.ParseLength)
+	return l
 }
 
 func (c cell) volume() tariff.Volume {
-	return measure(c, "litres", volumeUnits, tariff.ParseVolume)
+	v, _ := measure(c, "litres", volumeUnits, tariff.ParseVolume)
+	return v
 }
 
 // measure reads a number in the unit beside it, or else in that of its column.
-func measure[T ~int64](c cell, usual string, units map[string]T, parse func(string, T) (T, error)) T {
+func measure[T ~int64](c cell, usual string, units map[string]T, parse func(string, T) (T, error)) (value, unit T) {
 	n, ok := c.number(mayBeThousands)
 	if !ok {
-		return 0
+		return 0, 0
 	}
-	name := usual
-	if n.Unit != "" {
-		name = strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(n.Unit), "."), " ", "_")
-	} else if c.binding.unit != "" {
-		name = c.binding.unit
-	}
-	unit, ok := units[name]
-	if !ok {
+	name := cmp.Or(strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(n.Unit), "."), " ", "_"), c.binding.unit, usual)
+	if unit, ok = units[name]; !ok {
 		c.refusef("has an unknown unit; write the number alone, or with %s", usual)
-		return 0
+		return 0, 0
 	}
 	value, err := parse(n.Plain, unit)
 	c.check(err)
-	return value
+	return value, unit
 }
 
 func (c cell) check(err error) {
@@ -205,7 +229,7 @@ func (c cell) degrees(plus, minus string) float64 {
 }
 
 func (c cell) days() int {
-	text, ok := c.plain(mayBeThousands, "d", "day", "days", "дн", "дн.")
+	text, ok := c.plain(whole, "d", "day", "days", "дн", "дн.")
 	if !ok {
 		return 0
 	}

@@ -83,9 +83,10 @@ func (s *sheet) readPoint() {
 func (s *sheet) readRate() {
 	r := s.rateRow()
 	r.Zone = s.cell(colZone).needed().keptName()
-	r.UpTo, r.Price = s.cell(colUpTo).needed().weight(), s.cell(colPrice).needed().money()
+	upTo, unit := s.cell(colUpTo).needed().weightAndUnit()
+	r.UpTo, r.Price = upTo, s.cell(colPrice).needed().money()
 	if extra := s.cell(colExtraPrice); !extra.empty() {
-		r.Extra, r.Step = extra.money(), s.step(s.cell(colExtraStep))
+		r.Extra, r.Step = extra.money(), s.step(s.cell(colExtraStep), unit)
 	}
 	if s.faulty {
 		s.Mention(r.Provider, r.Tariff, r.Zone)
@@ -106,9 +107,9 @@ func (s *sheet) rateRow() tariff.Rate {
 
 // step reads the weight of an extra step: by default 1 kg, or 1 lb where the
 // rates are in pounds or ounces.
-func (s *sheet) step(c cell) tariff.Weight {
+func (s *sheet) step(c cell, unit tariff.Weight) tariff.Weight {
 	if c.empty() {
-		if unit := weightUnits[s.bindings[colUpTo].unit]; unit == tariff.Pound || unit == tariff.Ounce {
+		if unit == tariff.Pound || unit == tariff.Ounce {
 			return tariff.Pound
 		}
 		return tariff.Kilogram

@@ -88,6 +88,7 @@ func (s *sheet) faultf(format string, args ...any) {
 func (s *sheet) next() bool {
 	for s.reader.Next() {
 		s.cells, s.place.Line, s.faulty = s.reader.Cells(), s.reader.Line(), false
+		s.marks.flush = s.marks.flush || !s.reader.Overhangs()
 		if width := len(s.reader.Header()); len(s.cells) > width {
 			s.faultf("the row has %d cells, but the header has %d; put quotes around a cell that holds the separator", len(s.cells), width)
 		} else if !s.isNote() {

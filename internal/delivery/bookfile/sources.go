@@ -53,7 +53,7 @@ func (l *loader) findSources(files *fileSet) []*source {
 		case isManifest(name) || slices.ContainsFunc(sources, func(s *source) bool { return strings.EqualFold(s.path, src.path) }):
 		case src.kind != nil:
 			named = l.addOnce(named, src)
-		case filepath.Ext(name) != ".txt":
+		case filepath.Ext(name) != ".txt" || isNearATable(strings.TrimSuffix(name, ".txt")):
 			unread = append(unread, name)
 		}
 	}
@@ -89,14 +89,32 @@ func (l *loader) sheetsOf(path string) (sources []*source) {
 		l.lost = true
 		return nil
 	}
+	var unread []*source
 	for _, sheet := range f.Sheets() {
 		if src := newSource(entry{File: name, Sheet: sheet}, path); src.kind != nil {
 			sources = l.addOnce(sources, src)
-		} else if near, ok := config.Nearest(sheet, kindNames()); ok {
-			l.Warnf(tariff.Place{File: src.name}, "this sheet is not read; name it %s if it is that table", near)
+		} else {
+			unread = append(unread, src)
+		}
+	}
+	// Notes are common, but with no fees in sight, any sheet could be them.
+	hasFees := slices.ContainsFunc(sources, func(s *source) bool { return s.kind == feesTable })
+	for _, src := range unread {
+		if !hasFees || isNearATable(src.Sheet) {
+			l.Warnf(tariff.Place{File: src.name}, "this sheet is not read; if it should be, name it after its table (%s)", strings.Join(kindNames(), ", "))
+		}
+	}
+	for _, sheet := range f.HiddenSheets() {
+		if kindNamed(sheet) != nil {
+			l.Warnf(tariff.Place{File: name + " sheet " + sheet}, "this sheet is hidden, so it is not read; unhide it, or remove it")
 		}
 	}
 	return sources
+}
+
+func isNearATable(name string) bool {
+	_, near := config.Nearest(name, kindNames())
+	return near
 }
 
 func (l *loader) readManifest(path string) ([]entry, bool) {

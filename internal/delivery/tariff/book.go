@@ -36,6 +36,7 @@ type provider struct {
 	name
 	index   int     // in Book.providers
 	plans   []*plan // by key
+	fees    []fee   // for all its tariffs
 	areas   []name  // by Area
 	senders tree
 	sending []int32 // the classes of the senders
@@ -48,7 +49,7 @@ type plan struct {
 	provider  *provider
 	versions  []*Tariff // by time
 	zones     []*zone
-	fees      []fee
+	fees      []fee      // for this tariff alone
 	routes    []routeRow // by the Area of origin
 	timelines []timeline // by Cell
 	firstCell int        // of this plan among all of the book's
@@ -62,7 +63,8 @@ type zone struct {
 
 type fee struct {
 	*Fee
-	zone *zone // nil for any
+	zoneKey string
+	order   int // in the table
 }
 
 type class struct {

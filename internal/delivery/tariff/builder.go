@@ -44,7 +44,6 @@ type providerDraft struct {
 	areaSalts []digest           // by Area
 	types     map[string]bool    // keys of its points' types
 	inPoints  int                // areas[:inPoints] have points; the rest are only in routes
-	namedAt   []Place            // by Area: the first route that names it, if any does
 	crowded   bool               // it has too many areas, and that is reported
 }
 
@@ -217,13 +216,15 @@ func (b *Builder) checkPeriod(at Place, p Period) bool {
 	return p.From <= p.Until
 }
 
-// Build finishes the checks. It returns nil if the report has any fault.
-func (b *Builder) Build() *Book {
+// Build finishes the checks. It returns nil if the report has any fault. now only
+// decides which rows have expired, for warnings.
+func (b *Builder) Build(now Instant) *Book {
 	b.indexPoints()
 	b.indexPlans()
 	b.indexRates()
 	b.indexFees()
 	b.warnOfSlips()
+	b.warnOfDates(now)
 	b.sort()
 	if b.FaultCount > 0 {
 		return nil

@@ -15,6 +15,7 @@ type Routes struct {
 	plan     *plan
 	salt     digest
 
+	namedAt map[Area]Place   // the first route that names each
 	zones   map[string]*zone // by key
 	cells   map[leg]Cell     // of the timelines with one leg
 	merged  map[[2]Cell]merge
@@ -28,8 +29,8 @@ type Routes struct {
 func newRoutes(b *Builder, p *providerDraft, name string) *Routes {
 	return &Routes{
 		builder: b, provider: p, salt: salt(tariffKey(p.key, name)),
-		plan:  &plan{name: newName(name), provider: p.provider, timelines: []timeline{nil}},
-		zones: map[string]*zone{}, cells: map[leg]Cell{}, merged: map[[2]Cell]merge{},
+		plan:    &plan{name: newName(name), provider: p.provider, timelines: []timeline{nil}},
+		namedAt: map[Area]Place{}, zones: map[string]*zone{}, cells: map[leg]Cell{}, merged: map[[2]Cell]merge{},
 		digests: []digest{0}, open: []bool{false},
 	}
 }
@@ -48,10 +49,9 @@ func (r *Routes) HasZone(text string) bool { return r.zones[fold(text)] != nil }
 
 // Area numbers an area, or [Any].
 func (r *Routes) Area(at Place, text string) Area {
-	p := r.provider
-	area := r.builder.area(at, p, text)
-	if p.namedAt = extend(p.namedAt, len(p.areas)); p.namedAt[area].File == "" {
-		p.namedAt[area] = at
+	area := r.builder.area(at, r.provider, text)
+	if _, named := r.namedAt[area]; !named {
+		r.namedAt[area] = at
 	}
 	return area
 }

@@ -177,10 +177,10 @@ func diffFeeOrder(old, next *Book) (changes []Change) {
 
 func (p *plan) feesAlsoIn(other *plan) (fees []*Fee) {
 	shared := map[string]bool{}
-	for _, f := range other.fees {
+	for f := range other.allFees {
 		shared[f.key()] = true
 	}
-	for _, f := range p.fees {
+	for f := range p.allFees {
 		if shared[f.key()] {
 			fees = append(fees, f.Fee)
 			delete(shared, f.key())

@@ -90,7 +90,7 @@ const (
 )
 
 func newNearness(chord2 float64, rank int32) nearness {
-	return nearness(int64(math.Sqrt(chord2)*chordSteps))<<rankBits | nearness(rank)
+	return nearness(int64(math.Sqrt(chord2)*chordSteps+0.5))<<rankBits | nearness(rank)
 }
 
 // within returns the last nearness that is no more than metres away.

@@ -156,13 +156,14 @@ func (b *Builder) indexFees() {
 		p := b.provider(f.Provider)
 		order[p]++
 		b.digest += digestRow(f.key()+strconv.Itoa(order[p]), f.values(b.Currency()), f.Period)
-		used := false
-		for _, plan := range p.plans {
-			z := p.routes[plan.key].zones[fold(f.Zone)]
-			if (f.Tariff == Any || fold(f.Tariff) == plan.key) && (f.Zone == "" || z != nil) {
-				plan.fees, used = append(plan.fees, fee{f, z}), true
-			}
+		plans, list := p.plans, &p.fees
+		if f.Tariff != Any {
+			only := p.routes[fold(f.Tariff)].plan
+			plans, list = []*plan{only}, &only.fees
 		}
+		key := fold(f.Zone)
+		*list = append(*list, fee{f, key, order[p]})
+		used := key == "" || slices.ContainsFunc(plans, func(plan *plan) bool { return p.routes[plan.key].zones[key] != nil })
 		if !used && !b.lenient {
 			b.Warnf(f.Place, "fee %q is for zone %q, which has no rates, so it never applies; name the zone as the rates do", f.Name, f.Zone)
 		}

@@ -51,7 +51,7 @@ type fataler interface{ Fatalf(string, ...any) }
 
 func (p *plainBook) build(t fataler) *Book {
 	b := p.builder()
-	book := b.Build()
+	book := b.Build(0)
 	if book == nil {
 		t.Fatalf("the book has faults: %v", b.Faults)
 	}

@@ -44,9 +44,24 @@ func (r *Rate) base(w Weight) (Money, bool) {
 	return r.Price + extra, extra <= maxMoney-r.Price
 }
 
+// allFees yields the tariff's own fees and its provider's, in the table's order.
+func (p *plan) allFees(yield func(*fee) bool) {
+	for own, shared := p.fees, p.provider.fees; len(own)+len(shared) > 0; {
+		var next *fee
+		if len(own) == 0 || len(shared) > 0 && shared[0].order < own[0].order {
+			next, shared = &shared[0], shared[1:]
+		} else {
+			next, own = &own[0], own[1:]
+		}
+		if !yield(next) {
+			return
+		}
+	}
+}
+
 func (f *fee) applies(z *zone, billable Weight, s *Shipment) bool {
 	return f.Period.covers(s.At) &&
-		(f.zone == nil || f.zone == z) &&
+		(f.zoneKey == "" || f.zoneKey == z.key) &&
 		billable > f.OverWeight &&
 		s.Parcel.Size.length > f.OverLength &&
 		s.Parcel.Size.over(f.OverVolume)
@@ -90,8 +105,7 @@ func (p *plan) price(z *zone, billable Weight, s *Shipment, sum *Sum) (Money, bo
 		*sum = Sum{Rate: rate, Steps: rate.steps(billable), Base: base}
 	}
 	subtotal := base
-	for i := range p.fees {
-		f := &p.fees[i]
+	for f := range p.allFees {
 		if !f.applies(z, billable, s) {
 			continue
 		}

@@ -233,3 +233,13 @@ func TestMemoForgetsWhenItsRoundWraps(t *testing.T) {
 		t.Error("an answer from 2^32 rounds ago is known")
 	}
 }
+
+func TestPointsEquallyFarAwayTie(t *testing.T) {
+	for degrees := 1.0; degrees < 75; degrees++ {
+		from := Position{0, 105}.vector()
+		east, west := Position{0, 105 + degrees}.vector(), Position{0, 105 - degrees}.vector()
+		if a, b := newNearness(from.chord2(&east), 0), newNearness(from.chord2(&west), 0); a != b {
+			t.Errorf("%g degrees east is %d, and west %d", degrees, a, b)
+		}
+	}
+}

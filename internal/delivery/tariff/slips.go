@@ -1,8 +1,13 @@
 package tariff
 
 import (
+	"maps"
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // warnOfSlips looks for what is allowed, but seldom meant.
@@ -10,7 +15,7 @@ func (b *Builder) warnOfSlips() {
 	b.warnOfCoordinates()
 	for _, plan := range b.book.plans {
 		for _, z := range plan.zones {
-			b.warnOfFallingPrices(z)
+			b.warnOfOddRates(z)
 		}
 	}
 	for _, f := range b.book.fees {
@@ -23,8 +28,8 @@ func (b *Builder) warnOfSlips() {
 	}
 	b.warnOfLostPoints()
 	for _, p := range sortedValues(b.providers) {
-		b.warnOfStrayAreas(p)
 		for _, plan := range p.plans {
+			b.warnOfMisspeltAreas(p, p.routes[plan.key])
 			b.warnOfIdleTariff(p, plan)
 		}
 	}
@@ -33,7 +38,7 @@ func (b *Builder) warnOfSlips() {
 func (p Position) swapped() Position { return Position{p.Lon, p.Lat} }
 
 // warnOfCoordinates takes a point for swapped if its country has few points
-// around it, and many more around its mirror image.
+// around it, and many more around a mirror image that is far away.
 func (b *Builder) warnOfCoordinates() {
 	const degrees = 2
 	type square struct {
@@ -63,13 +68,13 @@ func (b *Builder) warnOfCoordinates() {
 		lat, lon := formatDegrees(s.position.Lat), formatDegrees(s.position.Lon)
 		if s.position.Lat == 0 || s.position.Lon == 0 {
 			b.Warnf(p.place, "point %q has a zero coordinate (lat %s, lon %s), as after a failed address look-up; mend it, or remove the row", p.id, lat, lon)
-		} else if mirrored := around(squareOf(country, s.position.swapped())); mirrored > 0 && mirrored >= 2*around(squareOf(country, s.position)) {
+		} else if math.Abs(s.position.Lat-s.position.Lon) > 5*degrees && around(squareOf(country, s.position.swapped())) >= 2*around(squareOf(country, s.position)) {
 			b.Warnf(p.place, "point %q (lat %s, lon %s) is far from the others, and would be among them with lat and lon swapped; swap them if so", p.id, lat, lon)
 		}
 	}
 }
 
-func (b *Builder) warnOfFallingPrices(z *zone) {
+func (b *Builder) warnOfOddRates(z *zone) {
 	for i, r := range z.rates {
 		for _, lighter := range slices.Backward(z.rates[:i]) {
 			if !lighter.Period.overlaps(r.Period) {
@@ -78,6 +83,9 @@ func (b *Builder) warnOfFallingPrices(z *zone) {
 			if c := b.Currency(); r.Price < lighter.Price {
 				b.Warnf(r.Place, "the price falls as weight rises, to %s up to %v kg from %s up to %v kg in %v; check both",
 					c.Format(r.Price), r.UpTo, c.Format(lighter.Price), lighter.UpTo, lighter.Place)
+			}
+			if lighter.Step != 0 && r.Step == 0 && r.UpTo == z.upTo[len(z.upTo)-1] {
+				b.Warnf(r.Place, "this is the last rate and has no extra_price, so that of %v no longer serves heavier parcels; add one here if it should", lighter.Place)
 			}
 			break
 		}
@@ -133,22 +141,25 @@ func (p *providerDraft) pointsIn(area Area) string {
 	return "the points of area " + listNames([]string{p.areas[area].text})
 }
 
-// warnOfStrayAreas looks for a misspelt area, whose points would silently take
-// the route for "*". A matrix may well list areas that have no point, so those
-// count only if some points' area is named by no route.
-func (b *Builder) warnOfStrayAreas(p *providerDraft) {
-	var strays, unnamed []string
-	for area, at := range p.namedAt {
-		if area >= p.inPoints {
-			strays = append(strays, p.areas[area].text)
-		} else if at.File == "" && Area(area) != anyArea {
-			unnamed = append(unnamed, p.areas[area].text)
+// warnOfMisspeltAreas looks for an area whose points silently take the route for
+// "*": one that the tariff does not name, while it names a like one with no point.
+func (b *Builder) warnOfMisspeltAreas(p *providerDraft, r *Routes) {
+	budget := 1_000_000 // comparisons
+	for _, stray := range slices.Sorted(maps.Keys(r.namedAt)) {
+		for area := Area(1); int(stray) >= p.inPoints && int(area) < p.inPoints && budget > 0; area, budget = area+1, budget-1 {
+			if _, named := r.namedAt[area]; !named && isSlipOf(p.areas[stray].key, p.areas[area].key) {
+				b.Warnf(r.namedAt[stray], "no point is in the area %q, and no route of tariff %q names %q; if they are one, spell them alike",
+					p.areas[stray].text, r.plan.text, p.areas[area].text)
+				break
+			}
 		}
 	}
-	if len(strays) > 0 && len(unnamed) > 0 {
-		b.Warnf(p.namedAt[p.inPoints], "the routes of %q name areas that have no point (%s), and not some that have (%s); check their spelling",
-			p.text, listNames(strays), listNames(unnamed))
-	}
+}
+
+// isSlipOf takes no two postcodes or numbered districts for one.
+func isSlipOf(a, b string) bool {
+	letters := func(s string) string { return strings.Trim(s, "0123456789 -") }
+	return letters(a) != letters(b) && levenshtein.ComputeDistance(a, b) <= min(utf8.RuneCountInString(b)/3, 2)
 }
 
 func (b *Builder) warnOfIdleTariff(p *providerDraft, plan *plan) {
