@@ -213,7 +213,7 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) {
 // put needs the shard's lock.
 func (c *Cache[K, V]) put(p *probe, key K, value V, l lease, now millis) {
 	s := p.shard
-	if s.closed || key != key { //nolint:gocritic,staticcheck // a key with a NaN could never be found
+	if s.closed || key != key { //nolint:gocritic // a key with a NaN could never be found
 		return
 	}
 	at, e := c.find(p, key)

@@ -231,7 +231,7 @@ func (l *loader[K, V]) begin(ctx context.Context, b *batch[K, V], p *probe, key 
 	if l.pending[p.shard.index] == nil {
 		l.pending[p.shard.index] = map[K]*load[V]{}
 	}
-	if key == key { //nolint:gocritic,staticcheck // a key with a NaN could never be taken out
+	if key == key { //nolint:gocritic // a key with a NaN could never be taken out
 		l.pending[p.shard.index][key] = begun
 	}
 	return begun

@@ -32,7 +32,7 @@ func (c *Cache[K, V]) Restore(r io.Reader) error {
 }
 
 func (c *Cache[K, V]) typeName() string {
-	return fmt.Sprint(describe(reflect.TypeFor[K]()), describe(reflect.TypeFor[V]()), binary.NativeEndian.AppendUint16(nil, 1))
+	return fmt.Sprintf("%s%s%d", describe(reflect.TypeFor[K]()), describe(reflect.TypeFor[V]()), binary.NativeEndian.AppendUint16(nil, 1))
 }
 
 func (c *Cache[K, V]) maxRecord() int { return c.shards[0].width }

@@ -57,8 +57,7 @@ func (s slot) setLease(l lease) {
 
 // payloadOf returns a slot's payload, in a table whose width is the size of T.
 func payloadOf[T any](s slot) *T {
-	var t *T
-	return (*T)(unsafe.Add(unsafe.Pointer(s.bucket), cacheLine+uintptr(s.index)*unsafe.Sizeof(*t)))
+	return (*T)(unsafe.Add(unsafe.Pointer(s.bucket), cacheLine+uintptr(s.index)*unsafe.Sizeof(*new(T))))
 }
 
 // bytesOf returns the memory of a value that has no pointers.

@@ -43,16 +43,16 @@ func findPointer(t reflect.Type) (path string, culprit reflect.Type) {
 // describe spells a type's name and layout, so that a snapshot is only read back
 // into the type that wrote it.
 func describe(t reflect.Type) string {
-	text := t.Name() + ":" + t.Kind().String() + fmt.Sprint("/", t.Size())
+	text := fmt.Appendf(nil, "%s:%v/%d", t.Name(), t.Kind(), t.Size())
 	switch t.Kind() {
 	case reflect.Array:
-		text += "[" + describe(t.Elem()) + "]"
+		text = fmt.Appendf(text, "[%s]", describe(t.Elem()))
 	case reflect.Struct:
 		for field := range t.Fields() {
-			text += fmt.Sprintf("{%s@%d %s}", field.Name, field.Offset, describe(field.Type))
+			text = fmt.Appendf(text, "{%s@%d %s}", field.Name, field.Offset, describe(field.Type))
 		}
 	}
-	return text
+	return string(text)
 }
 
 // A hasher hashes keys that are equal under == alike, whatever their padding.
