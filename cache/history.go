@@ -35,9 +35,9 @@ func (h history) reused(tick uint16) history {
 	return newHistory(uses<<3|gap, tick)
 }
 
-// changedByUse reports whether a use now is news. Of a burst of uses within one
-// tick, only an entry's first reuse is: a burst says little of the future.
-func (h history) changedByUse(tick uint16) bool { return h.age(tick) != 0 || h.class() == 0 }
+// changedByUse reports whether a use now is news. A burst of uses within one tick
+// counts as one, since it says little of the future.
+func (h history) changedByUse(tick uint16) bool { return h.age(tick) != 0 }
 
 // A stage is a range of ages: 0, 1, 2, 3, 4–5, 6–7, 8–11, and so on by half octaves.
 type stage uint8
