@@ -165,7 +165,7 @@ func (b *bench) countryAgainstTown(h *handler) error {
 		if err != nil {
 			return err
 		}
-		b.AtMost(fmt.Sprintf("A whole country against a town, `limit=%d`", limit), sides[0].Over(sides[1]), "x", 3, against(sides[0], sides[1], " µs"))
+		b.AtMost(fmt.Sprintf("A whole country against a town, `limit=%d`", limit), sides[0].Over(sides[1]), "x", 3, measure.Against(sides[0], sides[1], " µs"))
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ func (b *bench) loadTime() error {
 	if err != nil {
 		return err
 	}
-	b.AtMost("Load time, against `encoding/csv` only reading", sides[0].Over(sides[1]), "x", 3, against(sides[0], sides[1], " s"))
+	b.AtMost("Load time, against `encoding/csv` only reading", sides[0].Over(sides[1]), "x", 3, measure.Against(sides[0], sides[1], " s"))
 	return nil
 }
 

@@ -89,7 +89,3 @@ func command(name string, args ...string) error {
 	}
 	return nil
 }
-
-func against(ours, peer measure.Series, unit string) string {
-	return measure.Series{ours.Median()}.Format(unit) + " against " + measure.Series{peer.Median()}.Format(unit)
-}

@@ -96,7 +96,7 @@ func (b *bench) serverCPU() error {
 	}
 	ourCPU, peerCPU := sides[0].Means(turns), sides[1].Means(turns)
 	b.AtMost("Server CPU a request, against a fixed body", ourCPU.Over(peerCPU), "x", 1.8,
-		fmt.Sprintf("%s; %d bytes", against(ourCPU, peerCPU, " µs"), size))
+		fmt.Sprintf("%s; %d bytes", measure.Against(ourCPU, peerCPU, " µs"), size))
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 // An output is where a command prints: results to stdout, all else to stderr.
 type output struct {
+	stdin          io.Reader
 	stdout, stderr io.Writer
 	json           bool
 }

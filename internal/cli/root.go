@@ -49,9 +49,9 @@ const description = `Evenkeel serves a marketplace's busiest requests.
 The exit status is 0 for success, 1 for a fault or a failed check, and 2 for wrong usage.`
 
 // Main runs the command that args name, and returns the exit status.
-func Main(args []string, stdout, stderr io.Writer) int {
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
-		Main([]string{"--help"}, stderr, stderr)
+		Main([]string{"--help"}, stdin, stderr, stderr)
 		return exitUsage
 	}
 	var commands root
@@ -64,7 +64,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "evenkeel: %v\nRun \"%s --help\" for usage.\n", err, commandOf(err))
 		return exitUsage
 	}
-	return exitStatus(parsed.Run(&output{stdout: stdout, stderr: stderr, json: commands.JSON}), stderr)
+	return exitStatus(parsed.Run(&output{stdin: stdin, stdout: stdout, stderr: stderr, json: commands.JSON}), stderr)
 }
 
 func newParser(commands any, stdout, stderr io.Writer, exit func(int)) *kong.Kong {

@@ -65,6 +65,11 @@ func (s Series) Format(unit string) string {
 	return text
 }
 
+// Against spells the medians behind a ratio.
+func Against(ours, peer Series, unit string) string {
+	return digits(ours.Median()) + unit + " against " + digits(peer.Median()) + unit
+}
+
 // digits keeps three significant ones, and never uses an exponent for a large figure.
 func digits(f float64) string {
 	if f >= 100 {

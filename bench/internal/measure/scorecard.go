@@ -26,6 +26,11 @@ func (c *Scorecard) AtMost(name string, s Series, unit string, limit float64, fr
 	c.judge(name, s.Format(unit), "at most "+digits(limit)+unit, s.Median() <= limit, from)
 }
 
+// AtLeast records a figure whose median must not be below limit.
+func (c *Scorecard) AtLeast(name string, s Series, unit string, limit float64, from string) {
+	c.judge(name, s.Format(unit), "at least "+digits(limit)+unit, s.Median() >= limit, from)
+}
+
 // Note records a figure that has no target.
 func (c *Scorecard) Note(name string, s Series, unit, from string) {
 	c.judge(name, s.Format(unit), "", true, from)
