@@ -1,0 +1,185 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/evenkeel-go/evenkeel/internal/durable"
+)
+
+// Record is a synced record.
+type Record struct {
+	Journal ID
+	Seq     uint64
+	Time    time.Time
+	Payload []byte // good until the loop goes on
+}
+
+// Range picks records. Its zero value picks all.
+type Range struct {
+	From  uint64    // the first number
+	Since time.Time // included
+	Until time.Time // left out
+}
+
+func (r Range) startsAfter(nanos int64) bool { return time.Unix(0, nanos).Before(r.Since) }
+
+func (r Range) endsBy(nanos int64) bool {
+	return !r.Until.IsZero() && !time.Unix(0, nanos).Before(r.Until)
+}
+
+// DamageError reports a run of records that were synced and cannot be read.
+type DamageError struct {
+	Path    string // the segment that has them, or the one after those that are missing
+	First   uint64
+	Records uint64
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("%s: records %d to %d are damaged or missing", e.Path, e.First, e.First+e.Records-1)
+}
+
+// Read yields the synced records in a range, oldest first. It takes no lock, and
+// works beside a writer in any process. Segments that the writer drops meanwhile
+// are passed over. After a [*DamageError] it goes on; any other error is the last
+// thing that it yields.
+func Read(fsys durable.FS, dir string, r Range) iter.Seq2[Record, error] {
+	return NewReader(fsys, dir, r).Records()
+}
+
+// Reader is [Read] that keeps its place, for following a journal as it grows. It
+// holds no file between loops, and serves one goroutine at a time.
+type Reader struct {
+	fsys durable.FS
+	dir  string
+	want Range
+
+	id     ID
+	first  uint64 // of the segment that it is in
+	offset int64
+	next   uint64 // the record due there; 0 if any will do
+	buffer []byte
+}
+
+// NewReader returns a Reader at the start of a range.
+func NewReader(fsys durable.FS, dir string, r Range) *Reader {
+	return &Reader{fsys: fsys, dir: dir, want: r}
+}
+
+// errStop ends a loop that has gone as far as it should.
+var errStop = errors.New("stop")
+
+// Records yields what [Read] would, from where the last loop ended.
+func (r *Reader) Records() iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		if err := r.readAll(yield); err != nil && !errors.Is(err, errStop) {
+			yield(Record{}, err)
+		}
+	}
+}
+
+func (r *Reader) readAll(yield func(Record, error) bool) error {
+	segments, err := listSegments(r.fsys, r.dir)
+	if err != nil {
+		return err
+	}
+	if len(segments) > 0 && segments[0].first > r.first {
+		r.next = 0 // ours was dropped
+	}
+	for i := range segments {
+		if i+1 < len(segments) && segments[i+1].first <= max(r.want.From, r.first) {
+			continue
+		}
+		switch err := r.readSegment(&segments[i], yield); {
+		case errors.Is(err, fs.ErrNotExist):
+			r.next = 0
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) readSegment(s *segment, yield func(Record, error) bool) error {
+	f, err := s.open(r.fsys, r.dir, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+
+	if r.id = cmp.Or(s.id, r.id); r.id == (ID{}) {
+		r.id = findID(r.fsys, r.dir)
+	}
+	if s.first != r.first {
+		r.first, r.offset, r.next = s.first, headerSize, cmp.Or(r.next, s.first)
+	}
+	if !s.isEmpty() && r.want.startsAfter(s.newest) {
+		r.offset, r.next = s.end, s.next
+		return nil
+	}
+	if err := r.reach(s.first, s, yield); err != nil {
+		return err
+	}
+	if !s.isEmpty() && r.want.endsBy(s.oldest) {
+		return errStop
+	}
+	return r.readRecords(f, s, yield)
+}
+
+func (r *Reader) readRecords(f durable.File, s *segment, yield func(Record, error) bool) error {
+	scan := scanner{file: f, salt: s.salt, offset: r.offset, end: s.end, buffer: r.buffer}
+	defer func() { r.buffer = scan.buffer }()
+	for {
+		record, _, err := scan.find(r.next)
+		if err != nil {
+			return err
+		}
+		if record == nil {
+			r.offset = s.end
+			return r.reach(s.next, s, yield)
+		}
+		if err := r.reach(record.seq(), s, yield); err != nil {
+			return err
+		}
+		if r.want.endsBy(record.time()) {
+			return errStop
+		}
+		r.offset, r.next = scan.offset, record.seq()+1
+		if record.seq() < r.want.From || r.want.startsAfter(record.time()) {
+			continue
+		}
+		if !yield(Record{r.id, record.seq(), time.Unix(0, record.time()), record.payload()}, nil) {
+			return errStop
+		}
+	}
+}
+
+// reach moves on to a number, and reports the records that it had to pass.
+func (r *Reader) reach(seq uint64, s *segment, yield func(Record, error) bool) error {
+	first := max(r.next, r.want.From)
+	r.next = max(r.next, seq)
+	if seq > first && !yield(Record{}, &DamageError{filepath.Join(r.dir, s.name()), first, seq - first}) {
+		return errStop
+	}
+	return nil
+}
+
+// findID returns the ID in the first header that is whole, or else a zero one.
+func findID(fsys durable.FS, dir string) ID {
+	segments, _ := listSegments(fsys, dir)
+	for _, s := range segments {
+		if f, err := s.open(fsys, dir, os.O_RDONLY); err == nil {
+			f.Close()
+		}
+		if s.id != (ID{}) {
+			return s.id
+		}
+	}
+	return ID{}
+}
