@@ -95,30 +95,29 @@ func Remove(fsys FS, path string) error {
 // MkdirAll makes a folder and any missing above it, for their owner alone.
 func MkdirAll(fsys FS, dir string) error {
 	dir = filepath.Clean(dir)
-	parent := filepath.Dir(dir)
-	if parent == dir {
-		return nil
-	}
-	err := fsys.Mkdir(dir, 0o700)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err := MkdirAll(fsys, parent); err != nil {
-			return err
-		}
-		err = fsys.Mkdir(dir, 0o700)
-	}
-	switch {
-	case err == nil:
-		return SyncDir(fsys, parent)
-	case !errors.Is(err, fs.ErrExist):
+	if err := mkdirs(fsys, dir); err != nil {
 		return err
 	}
-	// Whoever made it may have died before syncing. The folders above may as well
-	// be read-only or not ours, so a failure here is none of our business.
+	// Whoever made the others may have died before syncing them. They may as well be
+	// read-only or not ours, so a failure here is no reason to stop.
 	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
 		_ = fsys.SyncDir(filepath.Dir(above))
 	}
-	_, err = fsys.List(dir) // fails if it is a file
-	return err
+	return nil
+}
+
+func mkdirs(fsys FS, dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := fsys.List(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := mkdirs(fsys, parent); err != nil {
+		return err
+	}
+	if err := fsys.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return SyncDir(fsys, parent)
 }
 
 // Lock holds a folder, which must exist, until Close or the end of the process.

@@ -1,6 +1,9 @@
 package journal
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	catchUpPace = 4
@@ -14,16 +17,30 @@ type clock struct {
 	ticked time.Time // the monotonic clock then
 }
 
-func newClock(expiry int64) clock { return clock{expiry, expiry, time.Now()} }
+// startClock goes on from the last header. A stop is told from a jump only by its
+// length, so a short one passes in silence.
+func (s *store) startClock(last header) {
+	wall := s.opts.Now().UnixNano()
+	s.clock = clock{expiry: cmp.Or(last.expiryClock, last.newest, wall), wall: wall, ticked: time.Now()}
+	if behind := time.Duration(last.newest - wall); behind > leastJump {
+		s.noteJump(-behind)
+	} else if ahead := time.Duration(wall - s.clock.expiry); s.opts.MaxAge > 0 && ahead > max(s.opts.MaxAge/ageSteps, leastJump) {
+		s.noteJump(ahead)
+	}
+}
+
+func (s *store) noteJump(by time.Duration) {
+	s.counts.ClockJumps++
+	s.opts.Log.Warn("the wall clock has jumped, or the journal was long stopped: check the clock, since records are dated and expired by it",
+		"jump", by.Round(time.Second))
+}
 
 // tick moves the clock on, and returns the time that ages are measured from.
 func (s *store) tick() int64 {
 	c, wall, now := &s.clock, s.opts.Now().UnixNano(), time.Now()
 	elapsed := now.Sub(c.ticked)
 	if jump := time.Duration(wall-c.wall) - elapsed; jump.Abs() > leastJump {
-		s.counts.ClockJumps++
-		s.opts.Log.Warn("the wall clock has jumped, or the journal was stopped; check the clock, since records age by it",
-			"jump", jump.Round(time.Second), "now", time.Unix(0, wall).UTC())
+		s.noteJump(jump)
 	}
 	// Up to the oldest record there is nothing to protect, and a clock that began
 	// in 1970 would never get there at its own pace.

@@ -69,20 +69,40 @@ func (c *committer) sleep(d time.Duration, wake <-chan struct{}) {
 	c.timer.Stop()
 }
 
-// commit deletes what is due, and writes what has been appended. What a full disk
+// commit writes what has been appended, and deletes what is due. What a full disk
 // did not take is kept for the next call.
 func (c *committer) commit() {
 	if errors.Is(c.fault, durable.ErrSync) {
 		return
 	}
 	released := c.begin()
-	err := c.store.tidy(released)
-	for err == nil && len(c.unwritten) > 0 {
-		var n int
-		n, err = c.store.write(c.unwritten)
-		c.unwritten = c.unwritten[n:]
+	err := c.write()
+	if !errors.Is(err, durable.ErrSync) {
+		err = errors.Join(err, c.store.tidy(released))
 	}
 	c.end(err)
+}
+
+func (c *committer) write() error {
+	for len(c.unwritten) > 0 {
+		n, err := c.store.write(c.unwritten)
+		if err != nil {
+			return err
+		}
+		c.unwritten = c.unwritten[n:]
+		c.mu.Lock()
+		c.announce()
+		c.mu.Unlock()
+	}
+	return nil
+}
+
+// announce passes on the state of the files. The caller holds the lock.
+func (c *committer) announce() {
+	c.store.describe(&c.stats)
+	c.stats.UnsyncedBytes = int64(len(c.unwritten) + len(c.filling.frames))
+	c.review()
+	c.flushing.synced.Broadcast()
 }
 
 func (c *committer) begin() (released uint64) {
@@ -116,10 +136,7 @@ func (c *committer) end(err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.fault, c.busy, c.stalled = err, false, false
-	c.store.describe(&c.stats)
-	c.stats.UnsyncedBytes = int64(len(c.unwritten) + len(c.filling.frames))
-	c.review()
-	c.flushing.synced.Broadcast()
+	c.announce()
 	if err != nil {
 		c.filling.synced.Broadcast()
 	} else if len(c.filling.frames) > 0 {
@@ -145,8 +162,8 @@ func (c *committer) checkStall() {
 
 func (c *committer) finish() {
 	defer close(c.done)
-	if c.fault == nil && c.Stats().UnsyncedBytes > 0 {
-		c.commit() // the last one was a retry of an earlier group
+	if c.Stats().UnsyncedBytes > 0 {
+		c.commit() // the last one may have been a retry of an earlier group
 	}
 	failed := errors.Is(c.fault, durable.ErrSync)
 	if failed || c.Stats().UnsyncedBytes > 0 {

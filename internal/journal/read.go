@@ -85,7 +85,7 @@ func (r *Reader) Records() iter.Seq2[Record, error] {
 }
 
 func (r *Reader) readAll(yield func(Record, error) bool) error {
-	segments, err := listSegments(r.fsys, r.dir)
+	segments, err := listBesideWriter(r.fsys, r.dir)
 	if err != nil {
 		return err
 	}

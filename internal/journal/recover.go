@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"crypto/rand"
 	"os"
 
@@ -30,7 +29,7 @@ func (s *store) restore() error {
 	if err != nil {
 		return err
 	}
-	s.clock = newClock(cmp.Or(last.expiryClock, last.newest, s.opts.Now().UnixNano()))
+	s.startClock(last)
 	if err := durable.RemoveTemporaries(s.fsys, s.dir); err != nil {
 		return err
 	}

@@ -35,11 +35,11 @@ func (r *refusal) get() error {
 func (j *Journal) review() {
 	var reason *error
 	switch {
+	case j.closing:
+		reason = &ErrClosed
 	case j.fault != nil:
 		fault := j.fault
 		reason = &fault
-	case j.closing:
-		reason = &ErrClosed
 	case j.stalled:
 		reason = &errStalled
 	case j.isAtBound():

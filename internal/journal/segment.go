@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/evenkeel-go/evenkeel/internal/durable"
@@ -37,6 +38,18 @@ func listSegments(fsys durable.FS, dir string) (segments []segment, err error) {
 		}
 	}
 	return segments, err
+}
+
+// listBesideWriter is listSegments with no false gaps. Of two files that are made
+// during a listing, it may show only the later; the next listing shows both.
+func listBesideWriter(fsys durable.FS, dir string) ([]segment, error) {
+	before, err := listSegments(fsys, dir)
+	if err != nil || len(before) == 0 {
+		return nil, err
+	}
+	segments, err := listSegments(fsys, dir)
+	last := before[len(before)-1].first
+	return slices.DeleteFunc(segments, func(s segment) bool { return s.first > last }), err
 }
 
 // open opens the file and reads its header. If both copies are damaged, it works

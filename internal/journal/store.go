@@ -90,9 +90,6 @@ func (s *store) grow(end int64) error {
 	if err := s.dropOldest(size); err != nil {
 		return err
 	}
-	if err := s.checkFreeSpace(); err != nil {
-		return err
-	}
 	active = s.active()
 	size = min(size, s.opts.MaxBytes-s.sealedBytes)
 	for at := end; at < size; {
