@@ -12,9 +12,9 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/config"
 )
 
-func TestRefuse(t *testing.T) {
+func TestAdmit(t *testing.T) {
 	var guard Guard
-	if problem := guard.Refuse([]byte("Bearer a"), AdminScope); problem != errBadToken {
+	if _, problem := guard.Admit([]byte("Bearer a"), AdminScope); problem != errBadToken {
 		t.Errorf("the zero Guard: got %v", problem)
 	}
 	guard.Set(Tokens{
@@ -33,7 +33,8 @@ func TestRefuse(t *testing.T) {
 		"Bearer SHOP-SECRET":  errBadToken,
 		"Bearer ops-secret":   {Status: 403, Detail: `token "ops" lacks the scope "phones:reveal"`},
 	} {
-		if diff := cmp.Diff(want, guard.Refuse([]byte(header), "phones:reveal")); diff != "" {
+		token, problem := guard.Admit([]byte(header), "phones:reveal")
+		if diff := cmp.Diff(want, problem); diff != "" || (token == nil) == (problem == nil) {
 			t.Errorf("%q: %s", header, diff)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync/atomic"
 )
 
@@ -57,22 +56,22 @@ func (g *Guard) load() *rules {
 	return &noRules
 }
 
-// Refuse returns why an Authorization header does not give the scope. When it
-// does, Refuse returns nil and allocates nothing.
-func (g *Guard) Refuse(authorization []byte, scope Scope) *Problem {
+// Admit returns the token of an Authorization header, or why it does not give
+// the scope. When it does, Admit allocates nothing.
+func (g *Guard) Admit(authorization []byte, scope Scope) (*Token, *Problem) {
 	scheme, secret, _ := bytes.Cut(authorization, []byte(" "))
 	secret = bytes.TrimLeft(secret, " ")
 	if len(secret) == 0 || !bytes.EqualFold(scheme, []byte("Bearer")) {
-		return errNoToken
+		return nil, errNoToken
 	}
 	token := g.load().find(secret)
 	switch {
 	case token == nil:
-		return errBadToken
-	case !slices.Contains(token.Scopes, scope):
-		return &Problem{Status: http.StatusForbidden, Detail: fmt.Sprintf("token %q lacks the scope %q", token.Name, scope)}
+		return nil, errBadToken
+	case !token.Grants(scope):
+		return nil, &Problem{Status: http.StatusForbidden, Detail: fmt.Sprintf("token %q lacks the scope %q", token.Name, scope)}
 	}
-	return nil
+	return token, nil
 }
 
 // find compares with every key, wherever the match is.

@@ -50,6 +50,9 @@ func (t Token) Validate() error {
 	return nil
 }
 
+// Grants reports whether the token holds the scope.
+func (t Token) Grants(scope Scope) bool { return slices.Contains(t.Scopes, scope) }
+
 // Tokens is the setting of that name.
 type Tokens []Token
 
@@ -83,5 +86,5 @@ func (ts Tokens) Warnings() []string {
 
 // Grant reports whether any token holds the scope.
 func (ts Tokens) Grant(scope Scope) bool {
-	return slices.ContainsFunc(ts, func(t Token) bool { return slices.Contains(t.Scopes, scope) })
+	return slices.ContainsFunc(ts, func(t Token) bool { return t.Grants(scope) })
 }

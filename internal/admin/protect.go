@@ -31,7 +31,7 @@ func (s *Server) protect(next http.Handler) http.HandlerFunc {
 // refuse admits an admin token from anywhere. On loopback it also admits any
 // program of this machine, but not a browser acting for another site.
 func (s *Server) refuse(r *http.Request) *access.Problem {
-	problem := s.Guard.Refuse([]byte(r.Header.Get("Authorization")), access.AdminScope)
+	_, problem := s.Guard.Admit([]byte(r.Header.Get("Authorization")), access.AdminScope)
 	switch {
 	case problem == nil || s.Exposed:
 		return problem

@@ -115,9 +115,14 @@ func (p *process) run(ctx context.Context) error {
 
 // loadAndServe opens the services' port only once they have loaded, so that
 // until then a client is refused at once, and can try another replica.
-func (p *process) loadAndServe(ctx context.Context, adminURL string) error {
+func (p *process) loadAndServe(ctx context.Context, adminURL string) (err error) {
 	s := p.settings.Load()
 	report, err := p.apply(ctx, s, false)
+	if err == nil {
+		var stop func() error
+		stop, err = startAll(ctx, p.services)
+		defer func() { err = errors.Join(err, stop()) }()
+	}
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // the load was told to stop
 	}

@@ -36,7 +36,8 @@ type settings struct {
 
 // catalogue is every service that the binary holds. See [offer].
 var catalogue = []offering{
-	offer("delivery", "delivery: {tariffs: ./tariffs}", func(s *settings) *delivery.Config { return s.Delivery }, delivery.New),
+	offer("delivery", "delivery: {tariffs: ./tariffs}", func(s *settings) *delivery.Config { return s.Delivery },
+		func(_ string, log *slog.Logger) *delivery.Service { return delivery.New(log) }),
 }
 
 func loadSettings(path string, offerings []offering) (*settings, error) {
@@ -57,6 +58,8 @@ func loadSettings(path string, offerings []offering) (*settings, error) {
 	}
 	return s, nil
 }
+
+func (s *settings) folderOf(service string) string { return filepath.Join(string(s.DataDir), service) }
 
 // Validate checks the settings against each other.
 func (s *settings) Validate() error {

@@ -43,7 +43,7 @@ func (f *fake) offering() offering {
 		}
 		return nil
 	}
-	return offer(f.name, f.name+": {}", section, func(*slog.Logger) *fake { return f })
+	return offer(f.name, f.name+": {}", section, func(string, *slog.Logger) *fake { return f })
 }
 
 type listError []string

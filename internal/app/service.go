@@ -32,12 +32,21 @@ type face interface {
 	OpenAPI() []byte // OpenAPI 3.0 JSON with paths, and any components and tags
 }
 
+// A runner is a service that holds files, or works in the background.
+type runner interface {
+	// Start follows the first commit, and returns once requests can be answered.
+	// If it fails, it leaves nothing to stop.
+	Start(ctx context.Context) error
+	// Stop follows the last request.
+	Stop() error
+}
+
 // An offering is a service that the config may turn on.
 type offering struct {
 	name    string
 	example string // the shortest section that works
 	isOn    func(*settings) bool
-	build   func(*slog.Logger) instance
+	build   func(*settings, *slog.Logger) instance
 }
 
 // An instance is a service that is on, with the type of its section hidden.
@@ -48,13 +57,14 @@ type instance struct {
 }
 
 // offer joins a service's constructor to its section, which is nil when it is off.
-func offer[C any, S service[C]](name, example string, section func(*settings) *C, build func(*slog.Logger) S) offering {
+// The constructor is given the service's own folder, which may not exist.
+func offer[C any, S service[C]](name, example string, section func(*settings) *C, build func(dir string, log *slog.Logger) S) offering {
 	return offering{
 		name:    name,
 		example: example,
 		isOn:    func(s *settings) bool { return section(s) != nil },
-		build: func(log *slog.Logger) instance {
-			built := build(log.With("service", name))
+		build: func(s *settings, log *slog.Logger) instance {
+			built := build(s.folderOf(name), log.With("service", name))
 			return instance{built, name, func(ctx context.Context, s *settings, force bool) (func(), any, error) {
 				return built.Prepare(ctx, *section(s), force)
 			}}
@@ -69,9 +79,37 @@ func turnedOn(offerings []offering, s *settings) []offering {
 func buildServices(offerings []offering, s *settings, log *slog.Logger) []instance {
 	var services []instance
 	for _, o := range turnedOn(offerings, s) {
-		services = append(services, o.build(log))
+		services = append(services, o.build(s, log))
 	}
 	return services
+}
+
+// startAll returns the function that stops what it has started, even if it fails.
+func startAll(ctx context.Context, services []instance) (stop func() error, _ error) {
+	var started []instance
+	stop = func() (err error) {
+		for _, service := range slices.Backward(started) {
+			err = errors.Join(err, service.blame(service.face.(runner).Stop()))
+		}
+		return err
+	}
+	for _, service := range services {
+		if r, ok := service.face.(runner); ok {
+			if err := r.Start(ctx); err != nil {
+				return stop, service.blame(err)
+			}
+			started = append(started, service)
+		}
+	}
+	return stop, nil
+}
+
+// blame puts the service's name on an error.
+func (i instance) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &causeError{i.name, fmt.Errorf("%s: %w", i.name, err)}
 }
 
 // A Report says what a config serves.
@@ -87,7 +125,7 @@ func prepareAll(ctx context.Context, services []instance, s *settings, force boo
 	for _, service := range services {
 		commit, summary, err := service.prepareSafely(ctx, s, force)
 		if err != nil {
-			errs = append(errs, &causeError{service.name, fmt.Errorf("%s: %w", service.name, err)})
+			errs = append(errs, service.blame(err))
 			continue
 		}
 		commits = append(commits, commit)

@@ -36,7 +36,13 @@ func TestUnmarshalText(t *testing.T) {
 	}{
 		{new(Duration), "1h30m", "1h30m0s"},
 		{new(Duration), "0", "0 needs a unit, such as 0s or 0ms"},
-		{new(Duration), "-1s", `expected a duration such as 300ms, 10s or 1h30m, but found "-1s"`},
+		{new(Duration), "-1s", `expected a duration such as 300ms, 1h30m or 14d, but found "-1s"`},
+		{new(Duration), "14d", "336h0m0s"},
+		{new(Duration), "1.5d", `expected a duration such as 300ms, 1h30m or 14d, but found "1.5d"`},
+		{new(Size), "64", "64 needs a unit, such as 64MiB"},
+		{new(Size), "64M", `expected a size such as 64MiB or 10GiB, but found "64M"`},
+		{new(Size), "99999999TB", `expected a size such as 64MiB or 10GiB, but found "99999999TB"`},
+		{new(URL), "user:secret@host/path", "expected a URL such as https://host/path"},
 		{new(Timezone), "Europe/Tallinn", "Europe/Tallinn"},
 		{new(Timezone), "Local", `unknown time zone "Local"; use an IANA name such as Europe/Tallinn or UTC`},
 		{new(Timezone), "+02:00", `unknown time zone "+02:00"; use an IANA name such as Europe/Tallinn or UTC`},
@@ -49,6 +55,15 @@ func TestUnmarshalText(t *testing.T) {
 		}
 		if fmt.Sprint(got) != tt.want {
 			t.Errorf("%q: got %v, want %s", tt.text, got, tt.want)
+		}
+	}
+}
+
+func TestSize(t *testing.T) {
+	for text, want := range map[string]Size{"0B": 0, "64MiB": 64 << 20, "1.5 gb": 1_500_000_000} {
+		var got Size
+		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {
+			t.Errorf("%s: got %d, %v", text, got, err)
 		}
 	}
 }

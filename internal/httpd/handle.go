@@ -48,9 +48,11 @@ func (s *Server) call(ctx *fasthttp.RequestCtx, e *endpoint) (err error) {
 	}()
 	if e.Scope != "" {
 		authorization := ctx.Request.Header.PeekCanonical(headerAuthorization)
-		if problem := s.guard.Refuse(authorization, access.Scope(e.Scope)); problem != nil {
+		token, problem := s.guard.Admit(authorization, access.Scope(e.Scope))
+		if problem != nil {
 			return problem
 		}
+		ctx.SetUserValue(tokenKey{}, token)
 	}
 	if len(ctx.Request.Body()) > e.MaxBody {
 		return e.tooLarge()

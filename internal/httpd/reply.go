@@ -1,15 +1,16 @@
 package httpd
 
 import (
+	"bufio"
+	"io"
+	"net"
 	"sync"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
-
-// JSON is the content type of most replies.
-const JSON = "application/json"
 
 // Reply sets the body to what appendBody appends, and returns nil for a handler
 // to return. The bytes go to the socket from where they were appended, so
@@ -24,6 +25,27 @@ func Reply(ctx *fasthttp.RequestCtx, contentType string, appendBody func(dst []b
 	ctx.Response.SetBodyRaw(buf.bytes)
 	ctx.SetContentType(contentType)
 	return nil
+}
+
+// Stream sends what write writes, after the handler has returned. It may take as
+// long as it likes, while the client keeps reading. By the time that write fails
+// the status has gone, so the body must be such that a client can tell.
+func Stream(ctx *fasthttp.RequestCtx, contentType string, write func(io.Writer)) error {
+	conn := ctx.Conn()
+	ctx.SetContentType(contentType)
+	ctx.SetBodyStreamWriter(func(w *bufio.Writer) { write(patientWriter{w, conn}) })
+	return nil
+}
+
+// A patientWriter gives each write the time that a whole reply usually has.
+type patientWriter struct {
+	w    io.Writer
+	conn net.Conn
+}
+
+func (p patientWriter) Write(b []byte) (int, error) {
+	_ = p.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // a closed socket fails the write too
+	return p.w.Write(b)
 }
 
 // A buffer is lent to a request until its reply is written. The response's own

@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
 )
 
 // A Route is one method on one path.
@@ -39,7 +41,13 @@ func Static(path, contentType string, body []byte) Route {
 	}}
 }
 
-type patternKey struct{}
+type (
+	patternKey struct{}
+	tokenKey   struct{}
+)
+
+// Token returns the token that was admitted. It panics if the route is public.
+func Token(ctx *fasthttp.RequestCtx) *access.Token { return ctx.UserValue(tokenKey{}).(*access.Token) }
 
 // AppendParam appends the decoded path parameter of that name. It panics if the
 // route has none.

@@ -6,9 +6,9 @@ package reply
 
 import (
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+	"github.com/evenkeel-go/evenkeel/internal/httpd"
 )
 
 // A Writer writes the replies of one book. It is safe for concurrent use.
@@ -92,21 +92,8 @@ func appendIfSet(dst []byte, prefix, text string) []byte {
 	return appendText(dst, prefix, text)
 }
 
-// appendText escapes as encoding/json does, so a reply can stand in a page.
 func appendText(dst []byte, prefix, text string) []byte {
-	const hex = "0123456789abcdef"
-	dst = append(append(dst, prefix...), '"')
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			dst = append(dst, '\\', byte(r))
-		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029':
-			dst = append(dst, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return append(dst, '"')
+	return httpd.AppendJSONString(append(dst, prefix...), text)
 }
 
 // separate puts a comma before every element but the first.
