@@ -92,11 +92,11 @@ func (r *Reader) readAll(yield func(Record, error) bool) error {
 	if len(segments) > 0 && segments[0].first > r.first {
 		r.next = 0 // ours was dropped
 	}
-	for i := range segments {
+	for i, s := range segments {
 		if i+1 < len(segments) && segments[i+1].first <= max(r.want.From, r.first) {
 			continue
 		}
-		switch err := r.readSegment(&segments[i], yield); {
+		switch err := r.readSegment(s, yield); {
 		case errors.Is(err, fs.ErrNotExist):
 			r.next = 0
 		case err != nil:
@@ -136,7 +136,7 @@ func (r *Reader) readRecords(f durable.File, s *segment, yield func(Record, erro
 	scan := scanner{file: f, salt: s.salt, offset: r.offset, end: s.end, buffer: r.buffer}
 	defer func() { r.buffer = scan.buffer }()
 	for {
-		record, _, err := scan.find(r.next)
+		record, err := scan.find(r.next)
 		if err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func (s *store) restore() error {
 		return err
 	}
 	if len(s.segments) == 0 {
-		s.segments = append(s.segments, *s.newSegment(last))
+		s.segments = append(s.segments, s.newSegment(last))
 		s.file, err = s.create(s.active())
 		return err
 	}
@@ -55,8 +55,7 @@ func (s *store) survey() (last header, err error) {
 		return last, err
 	}
 	last.next = 1
-	for i := range s.segments {
-		seg := &s.segments[i]
+	for i, seg := range s.segments {
 		f, err := seg.open(s.fsys, s.dir, os.O_RDONLY)
 		if err != nil {
 			return last, err
@@ -83,11 +82,11 @@ func (s *store) recoverTail(h header) error {
 	active := s.active()
 	scan := scanner{file: s.file, salt: active.salt, offset: h.end, end: active.size}
 	for {
-		record, skipped, err := scan.find(h.next)
+		record, err := scan.take()
 		if err != nil {
 			return err
 		}
-		if record == nil || skipped > 0 || record.seq() != h.next {
+		if record == nil || record.seq() != h.next {
 			break
 		}
 		// After a failed fsync, the system can show bytes that it will never write.

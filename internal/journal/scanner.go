@@ -18,25 +18,37 @@ type scanner struct {
 	ahead  []byte // the part of buffer that starts at offset
 }
 
-// find returns the next good record that is numbered from or later, and how many
-// bytes it passed to get there. The record is nil at the end, and is good until
-// the next call.
-func (s *scanner) find(from uint64) (record frame, skipped int64, err error) {
-	for start := s.offset; ; {
-		skipped = s.offset - start
-		if record, err = s.peek(frameSize); record == nil {
-			return nil, s.end - start, err
-		}
-		if !record.startsWell(s.salt) {
+// take returns the record at offset, or nil if no good one is there. A record is
+// good until the next call.
+func (s *scanner) take() (frame, error) {
+	record, err := s.peek(frameSize)
+	if record == nil || !record.startsWell(s.salt) {
+		return nil, err
+	}
+	if record, err = s.peek(record.size()); record == nil {
+		return nil, err
+	}
+	if s.skip(len(record)); !record.endsWell(s.salt) {
+		return nil, nil
+	}
+	return record, nil
+}
+
+// find passes over damage, to the next record that is numbered from or later. It
+// returns nil at the end.
+func (s *scanner) find(from uint64) (frame, error) {
+	for {
+		start := s.offset
+		switch record, err := s.take(); {
+		case err != nil:
+			return nil, err
+		case record != nil && record.seq() >= from:
+			return record, nil
+		case s.offset > start:
+		case len(s.ahead) < frameSize || frame(s.ahead).startsWell(s.salt):
+			return nil, nil // the file ends inside this record
+		default:
 			s.skip(1)
-			continue
-		}
-		if record, err = s.peek(record.size()); record == nil {
-			return nil, s.end - start, err
-		}
-		s.skip(len(record))
-		if record.endsWell(s.salt) && record.seq() >= from {
-			return record, skipped, nil
 		}
 	}
 }
@@ -47,7 +59,7 @@ func (s *scanner) skip(n int) {
 }
 
 // peek returns the next n bytes, or nil if there are fewer.
-func (s *scanner) peek(n int) ([]byte, error) {
+func (s *scanner) peek(n int) (frame, error) {
 	if len(s.ahead) >= n {
 		return s.ahead[:n], nil
 	}

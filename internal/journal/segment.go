@@ -24,7 +24,7 @@ func (s *segment) name() string { return fmt.Sprintf("%020d-%08x.seg", s.first, 
 func (s *segment) isEmpty() bool { return s.next == s.first }
 
 // listSegments returns a folder's segments, oldest first, and ignores other files.
-func listSegments(fsys durable.FS, dir string) (segments []segment, err error) {
+func listSegments(fsys durable.FS, dir string) (segments []*segment, err error) {
 	names, err := fsys.List(dir)
 	for _, name := range names {
 		if len(name) < 29 {
@@ -33,7 +33,7 @@ func listSegments(fsys durable.FS, dir string) (segments []segment, err error) {
 		// A number that does not parse fails to give the name back.
 		first, _ := strconv.ParseUint(name[:20], 10, 63)
 		sum, _ := strconv.ParseUint(name[21:29], 16, 32)
-		if s := (segment{first: first, salt: salt(sum)}); first > 0 && s.name() == name {
+		if s := (&segment{first: first, salt: salt(sum)}); first > 0 && s.name() == name {
 			segments = append(segments, s)
 		}
 	}
@@ -42,14 +42,14 @@ func listSegments(fsys durable.FS, dir string) (segments []segment, err error) {
 
 // listBesideWriter is listSegments with no false gaps. Of two files that are made
 // during a listing, it may show only the later; the next listing shows both.
-func listBesideWriter(fsys durable.FS, dir string) ([]segment, error) {
+func listBesideWriter(fsys durable.FS, dir string) ([]*segment, error) {
 	before, err := listSegments(fsys, dir)
 	if err != nil || len(before) == 0 {
 		return nil, err
 	}
 	segments, err := listSegments(fsys, dir)
 	last := before[len(before)-1].first
-	return slices.DeleteFunc(segments, func(s segment) bool { return s.first > last }), err
+	return slices.DeleteFunc(segments, func(s *segment) bool { return s.first > last }), err
 }
 
 // open opens the file and reads its header. If both copies are damaged, it works
@@ -91,7 +91,7 @@ func (s *segment) rebuildHeader(f durable.File) error {
 	s.header = header{end: headerSize, next: s.first}
 	scan := scanner{file: f, salt: s.salt, offset: headerSize, end: s.size}
 	for {
-		record, _, err := scan.find(s.next)
+		record, err := scan.find(s.next)
 		if record == nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type store struct {
 	opts Options
 	lock io.Closer
 
-	segments    []segment    // oldest first; the last is active
+	segments    []*segment   // oldest first; the last is active
 	file        durable.File // of the active segment
 	sealedBytes int64        // of the others
 	successor   *segment     // the next segment, while making it has not succeeded
@@ -37,7 +37,7 @@ type store struct {
 	scratch     [headerSize]byte
 }
 
-func (s *store) active() *segment { return &s.segments[len(s.segments)-1] }
+func (s *store) active() *segment { return s.segments[len(s.segments)-1] }
 
 // write syncs as many of frames as fit one segment, and returns their size.
 func (s *store) write(frames []byte) (int, error) {
@@ -90,7 +90,6 @@ func (s *store) grow(end int64) error {
 	if err := s.dropOldest(size); err != nil {
 		return err
 	}
-	active = s.active()
 	size = min(size, s.opts.MaxBytes-s.sealedBytes)
 	for at := end; at < size; {
 		n, err := s.file.WriteAt(zeros[:min(size-at, int64(len(zeros)))], at)
@@ -166,7 +165,7 @@ func (s *store) roll() error {
 	}
 	s.file.Close() // synced, so nothing is left to fail
 	s.sealedBytes += s.active().size
-	s.file, s.segments, s.successor = f, append(s.segments, *s.successor), nil
+	s.file, s.segments, s.successor = f, append(s.segments, s.successor), nil
 	return nil
 }
 
@@ -192,7 +191,7 @@ func (s *store) create(next *segment) (durable.File, error) {
 
 // describe fills in all of stats that is about the files.
 func (s *store) describe(stats *Stats) {
-	oldest, active, all := &s.segments[0], s.active(), s.counts
+	oldest, active, all := s.segments[0], s.active(), s.counts
 	all.Last, all.Refused = stats.Last, stats.Refused
 	all.First, all.Synced = oldest.first, active.next-1
 	all.Segments, all.Bytes = len(s.segments), s.sealedBytes+active.end
