@@ -78,7 +78,10 @@ func (c *committer) commit() {
 	released := c.begin()
 	err := c.write()
 	if !errors.Is(err, durable.ErrSync) {
-		err = errors.Join(err, c.store.tidy(released))
+		again, tidyErr := c.store.tidy(released)
+		if err = errors.Join(err, tidyErr); again {
+			signal(c.work)
+		}
 	}
 	c.end(err)
 }

@@ -114,8 +114,8 @@ func segmentPaths(t testing.TB, fsys durable.FS) (paths []string) {
 	return paths
 }
 
-// edit replaces a file's bytes with what change makes of them, and returns that.
-func edit(t testing.TB, fsys durable.FS, path string, change func([]byte) []byte) []byte {
+// edit replaces a file's bytes with what change makes of them.
+func edit(t testing.TB, fsys durable.FS, path string, change func([]byte) []byte) {
 	f, err := fsys.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	must(t, err)
 	size, err := f.Size()
@@ -124,7 +124,6 @@ func edit(t testing.TB, fsys durable.FS, path string, change func([]byte) []byte
 	b = change(b)
 	_, writeErr := f.WriteAt(b, 0)
 	must(t, errors.Join(err, readErr, writeErr, f.Truncate(int64(len(b))), f.Sync(), f.Close()))
-	return b
 }
 
 // countCalls counts the disk's calls by op from now on.
@@ -150,7 +149,8 @@ func TestReopeningGoesOn(t *testing.T) {
 			wantRecords(t, disk.AfterPowerCut(0), 1, 30*(round+1))
 			ids[j.ID()] = true
 		}
-		for rec := range Read(disk, dir, Range{}) {
+		for rec, err := range Read(disk, dir, Range{}) {
+			must(t, err)
 			ids[rec.Journal] = true
 		}
 		if len(ids) != 1 || ids[open(t, crashfs.New(), Options{}).ID()] {

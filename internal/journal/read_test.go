@@ -104,7 +104,7 @@ func TestSegmentsDroppedDuringAReadAreNoDamage(t *testing.T) {
 
 // owners returns the record that each byte of a segment belongs to, or 0.
 func owners(b []byte) []uint64 {
-	seqs := make([]uint64, headerSize)
+	seqs := slices.Repeat([]uint64{0}, headerSize)
 	for len(seqs) < len(b) {
 		f := frame(b[len(seqs):])
 		seqs = append(seqs, slices.Repeat([]uint64{f.seq()}, f.size())...)
@@ -175,7 +175,8 @@ func TestLostHeadersKeepTheIdentity(t *testing.T) {
 		for _, path := range []string{paths[0], paths[len(paths)-1]} {
 			edit(t, disk, path, func(b []byte) []byte { return append(make([]byte, headerSize), b[headerSize:]...) })
 		}
-		for rec := range Read(disk, dir, Range{}) {
+		for rec, err := range Read(disk, dir, Range{}) {
+			must(t, err)
 			if rec.Journal != id {
 				t.Fatalf("record %d is of %v, want %v", rec.Seq, rec.Journal, id)
 			}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -11,37 +12,39 @@ import (
 // A segment spans at most MaxAge/ageSteps, and so does the time between two looks.
 const ageSteps = 32
 
-// tidy deletes the segments that are released, expired or over the bound.
-func (s *store) tidy(released uint64) error {
-	expiry := s.tick()
-	for {
-		oldest := s.segments[0]
-		isReleased := oldest.next-1 <= released
-		isExpired := s.opts.MaxAge > 0 && time.Duration(expiry-oldest.newest) > s.opts.MaxAge
-		if !isReleased && !isExpired {
-			break
-		}
-		if len(s.segments) == 1 {
-			// A sink that keeps up must not cost a new file for every commit.
-			if oldest.isEmpty() || !isExpired && oldest.end < s.opts.SegmentBytes {
-				break
-			}
-			if err := s.roll(); err != nil {
-				return err
-			}
-		}
-		records, err := s.removeOldest()
-		if err != nil {
-			return err
-		}
-		if !isReleased {
-			s.counts.Expired += records
-		}
+// tidy deletes what is due, and fails if the disk is nearly full. Of the released
+// and expired segments it takes one at a time, so that commits go on between them.
+func (s *store) tidy(released uint64) (again bool, err error) {
+	if again, err = s.retireOldest(released, s.tick()); err != nil {
+		return false, err
 	}
 	if err := s.dropOldest(s.active().size); err != nil {
-		return err
+		return false, err
 	}
-	return s.checkFreeSpace()
+	return again, s.checkFreeSpace()
+}
+
+func (s *store) retireOldest(released uint64, now int64) (retired bool, err error) {
+	oldest := s.segments[0]
+	isReleased := oldest.next-1 <= released
+	isExpired := s.opts.MaxAge > 0 && time.Duration(now-oldest.newest) > s.opts.MaxAge
+	if !isReleased && !isExpired {
+		return false, nil
+	}
+	if oldest == s.active() {
+		// A sink that keeps up must not cost a new file for every commit.
+		if oldest.isEmpty() || !isExpired && oldest.end < s.opts.SegmentBytes {
+			return false, nil
+		}
+		if err := s.roll(); err != nil {
+			return false, err
+		}
+	}
+	records, err := s.removeOldest()
+	if !isReleased {
+		s.counts.Expired += records
+	}
+	return err == nil, err
 }
 
 // dropOldest makes room, if it may, for an active segment of the given size.
@@ -64,4 +67,15 @@ func (s *store) removeOldest() (records uint64, err error) {
 	s.segments = slices.Delete(s.segments, 0, 1)
 	s.sealedBytes -= oldest.size
 	return oldest.next - oldest.first, nil
+}
+
+func (s *store) checkFreeSpace() error {
+	if s.opts.MinFreeBytes == 0 {
+		return nil
+	}
+	free, err := s.fsys.FreeBytes(s.dir)
+	if err == nil && free < s.opts.MinFreeBytes {
+		return fmt.Errorf("the disk of %s has %d bytes free, and %d are to be left", s.dir, free, s.opts.MinFreeBytes)
+	}
+	return err
 }

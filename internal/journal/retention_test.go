@@ -173,3 +173,22 @@ func TestClockThatBeganDecadesEarly(t *testing.T) {
 		wantRecords(t, disk, 3, 2)
 	})
 }
+
+func TestCommitsGoOnWhileABacklogIsDeleted(t *testing.T) {
+	onDisk(t, func(t *testing.T, disk *crashfs.FS) {
+		j := open(t, disk, Options{SegmentBytes: 2048})
+		add(t, j, 200)
+		disk.OnCall(func(op, _ string) error {
+			time.Sleep(map[string]time.Duration{"remove": 100 * time.Millisecond}[op])
+			return nil
+		})
+		j.Release(200)
+		for j.Stats().Segments > 10 {
+			start := time.Now()
+			if add(t, j, 1); time.Since(start) > 100*time.Millisecond {
+				t.Fatalf("a commit waited %v", time.Since(start))
+			}
+			j.Release(j.Stats().Last)
+		}
+	})
+}

@@ -3,7 +3,6 @@ package journal
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -99,17 +98,6 @@ func (s *store) grow(end int64) error {
 	}
 	active.size = max(active.size, size)
 	return nil
-}
-
-func (s *store) checkFreeSpace() error {
-	if s.opts.MinFreeBytes == 0 {
-		return nil
-	}
-	free, err := s.fsys.FreeBytes(s.dir)
-	if err == nil && free < s.opts.MinFreeBytes {
-		return fmt.Errorf("the disk of %s has %d bytes free, and %d are to be left", s.dir, free, s.opts.MinFreeBytes)
-	}
-	return err
 }
 
 func (s *store) sync() error {
