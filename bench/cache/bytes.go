@@ -64,9 +64,10 @@ func (m *match) equalise() error {
 	return nil
 }
 
-// weigh measures a cache that has been filled twice over.
+// weigh measures a cache that has been filled one and a half times. fastcache's
+// index is then midway between its least and its most.
 func weigh(s setup) (reply, error) {
-	c, err := startChild(s, 2*s.Entries)
+	c, err := startChild(s, s.Entries*3/2)
 	if err != nil {
 		return reply{}, err
 	}

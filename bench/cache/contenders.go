@@ -25,7 +25,7 @@ const (
 
 var contenders = []contender{
 	ours:     {name: "cache.New", open: openOurs},
-	ourBytes: {name: "cache.NewBytes", open: openOurBytes, overhead: 40, leastBytes: 1 << 20},
+	ourBytes: {name: "cache.NewBytes", open: openOurBytes, overhead: 25, leastBytes: 1 << 20},
 
 	{name: "gcache", open: openGcache},
 	{name: "otter", open: openOtter},

@@ -61,9 +61,7 @@ func (h *holder) do(o order) (r reply, err error) {
 	case o.Turn != nil:
 		r = h.take(*o.Turn)
 	case o.Weigh:
-		r.Held = float64(h.clients[0].held(h.keys))
-		r.Resident, err = resident()
-		r.Resident -= h.before
+		r, err = h.weigh()
 	}
 	return r, err
 }
@@ -75,6 +73,13 @@ func (h *holder) open(s setup) (err error) {
 	store, err := s.open()
 	h.clients = [2]*client{newClient(store, s.Sizing), newClient(store, s.Sizing)}
 	return err
+}
+
+func (h *holder) weigh() (reply, error) {
+	h.scripts = [2]script{}
+	held := h.clients[0].held(h.keys)
+	after, err := resident()
+	return reply{Held: float64(held), Resident: after - h.before}, err
 }
 
 // resident leaves out garbage, which in service adds as much again as a cache
