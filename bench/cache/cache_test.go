@@ -82,6 +82,7 @@ func TestTracesAsTheyAreSaved(t *testing.T) {
 		"plain":   {"hit_ratios.tsv": index, "web.txt": "b\na\nb"},
 		"gzipped": {"hit_ratios.tsv": index, "web.txt.gz": zipped.String()},
 		"Windows": {"hit_ratios.tsv": "\ufeffTrace\tCapacity\tLRU\r\n\r\nweb\t2048\t50.5\r\n", "web.txt": "\ufeffb\r\n\r\na\r\nb\r\n"},
+		"CR":      {"hit_ratios.tsv": index, "web.txt": "b\ra\rb\r"},
 		"UTF-16":  {"hit_ratios.tsv": index, "web": "\xff\xfeb\x00\n\x00a\x00\n\x00b\x00"},
 	} {
 		traces, err := readTraces(folderOf(t, files))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"encoding/csv"
@@ -68,7 +67,7 @@ func readRows(path string) (rows []map[string]string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := csv.NewReader(text)
+	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma = '\t'
 	records, err := reader.ReadAll()
 	if err != nil {
@@ -92,23 +91,20 @@ func readRequests(stem string) (requests []int32, err error) {
 	paths := []string{stem + ".txt.gz", stem + ".txt", stem + ".gz", stem}
 	i := slices.IndexFunc(paths, func(path string) bool { _, err := os.Stat(path); return err == nil })
 	if i < 0 {
-		return nil, fmt.Errorf("there is no %s, gzipped or not", paths[1])
+		return nil, fmt.Errorf("there is no %q, gzipped or not", paths[1])
 	}
 	text, err := readText(paths[i])
 	if err != nil {
 		return nil, err
 	}
-	numbers, lines := map[string]int32{}, bufio.NewScanner(text)
-	for lines.Scan() {
-		if key := strings.TrimSpace(lines.Text()); key != "" {
+	numbers := map[string]int32{}
+	for line := range strings.Lines(text) {
+		if key := strings.TrimSpace(line); key != "" {
 			if _, ok := numbers[key]; !ok {
 				numbers[key] = int32(len(numbers))
 			}
 			requests = append(requests, numbers[key])
 		}
-	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("%s, after %d keys: %w", paths[i], len(requests), err)
 	}
 	if len(requests) == 0 {
 		return nil, fmt.Errorf("%s has no keys", paths[i])
@@ -116,17 +112,22 @@ func readRequests(stem string) (requests []int32, err error) {
 	return requests, nil
 }
 
-// readText undoes gzip, and the encoding that a byte order mark names.
-func readText(path string) (io.Reader, error) {
+// readText undoes gzip, the encoding that a byte order mark names, and any kind
+// of line end.
+func readText(path string) (string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	var text io.Reader = bytes.NewReader(data)
+	var r io.Reader = bytes.NewReader(data)
 	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		if text, err = gzip.NewReader(text); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
+		r, err = gzip.NewReader(r)
 	}
-	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+	if err == nil {
+		data, err = io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
 }
