@@ -1,0 +1,48 @@
+package record
+
+import "unsafe"
+
+// This file holds all the unsafe code, and none of it does arithmetic on an
+// address: every read and write of a buffer has Go's own bounds check.
+//
+// Strings and bytes are borrowed from a buffer that its owner leaves unchanged.
+//
+// A handle's type argument T is checked against the schema when the handle is made.
+// After that, cast only renames a type: to T from the same type, or from the type
+// that underlies it, or an unsigned integer of its size, and back.
+
+func borrowString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+func borrowBytes(s string) []byte  { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func cast[To, From any](v From) To { return *(*To)(unsafe.Pointer(&v)) }
+
+// The sizes below are constant in each instance, so the switches compile to nothing.
+
+func fromBits[T Value](bits uint64) (v T) {
+	switch unsafe.Sizeof(v) {
+	case 1:
+		return cast[T](uint8(bits))
+	case 2:
+		return cast[T](uint16(bits))
+	case 4:
+		return cast[T](uint32(bits))
+	}
+	return cast[T](bits)
+}
+
+func toBits[T Value](v T) uint64 {
+	switch unsafe.Sizeof(v) {
+	case 1:
+		return uint64(cast[uint8](v))
+	case 2:
+		return uint64(cast[uint16](v))
+	case 4:
+		return uint64(cast[uint32](v))
+	}
+	return cast[uint64](v)
+}
+
+func sizeOf[T Value]() int {
+	var v T
+	return int(unsafe.Sizeof(v))
+}
