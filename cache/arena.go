@@ -24,6 +24,7 @@ type arena struct {
 
 	head, tail, end int // no sweep is under way if tail == end
 	liveBytes       int
+	sparse          int // with fewer entries than this, the table is halved
 	spared          int // records in a row, though room was short
 }
 
@@ -97,7 +98,7 @@ func (a *arena) put(p *probe, key string, value []byte, now millis) slot {
 
 	size := recordHeader + len(key) + len(value)
 	a.advance(size, a.room())
-	a.fitTable(size)
+	a.fitTable(p, size)
 	offset := a.reserve(size, now)
 	appendRecord(a.memory[offset:offset], key, value)
 	at = a.claim(p, now)
@@ -113,11 +114,17 @@ func (a *arena) room() int { return len(a.memory) - a.size()*arenaBucketBytes }
 
 // fitTable doubles a crowded table if the records leave room for that, and halves
 // one that is mostly empty.
-func (a *arena) fitTable(incoming int) {
-	const minShrunk = 16 // below this, a table would at once be crowded again
-	switch buckets := a.size(); {
-	case a.shift > 0 && a.crowded():
-		room := a.room() - buckets*arenaBucketBytes
+func (a *arena) fitTable(p *probe, incoming int) {
+	const minShrunk = 4 // below this, a table would at once be crowded again
+	if a.count < a.sparse && a.size() >= 2*minShrunk {
+		if a.shrink() {
+			a.resized()
+		} else {
+			a.sparse = a.count / 2
+		}
+	}
+	for a.shift > 0 && a.crowded(p) {
+		room := a.room() - a.size()*arenaBucketBytes
 		if a.liveBytes+incoming > room-room/16 {
 			return
 		}
@@ -125,15 +132,17 @@ func (a *arena) fitTable(incoming int) {
 			a.sweep(0, false)
 		}
 		a.grow()
-	case buckets >= 2*minShrunk && a.count < buckets*slotsPerBucket/4:
-		a.shrink()
-	default:
-		return
+		a.resized()
+		a.sparse = min(a.sparse, a.count*2/3) // a table that grew early must not shrink at once
 	}
+}
+
+func (a *arena) resized() {
 	for i := range a.size() {
 		*a.ghostSet(i) = ghostSet{}
 	}
-	a.limit = a.size() * slotsPerBucket * 15 / 16
+	slots := a.size() * slotsPerBucket
+	a.sparse, a.limit = slots/4, slots*15/16
 }
 
 // reserve returns the offset of size free bytes.
@@ -142,12 +151,17 @@ func (a *arena) reserve(size int, now millis) int {
 		if now == 0 && a.earliest != never {
 			now = a.core.now()
 		}
-		// Past four fifths full, sliding records would cost more than it gains.
-		a.sweep(now, a.liveBytes+size > a.room()/5*4)
+		if a.tooFullFor(size) {
+			a.expireIfDue(now)
+		}
+		a.sweep(now, a.tooFullFor(size))
 	}
 	a.head += size
 	return a.head - size
 }
+
+// tooFullFor reports whether sliding records would cost more than it gains.
+func (a *arena) tooFullFor(size int) bool { return a.liveBytes+size > a.room()/5*4 }
 
 // sweep deals with the record at the tail, starting a sweep if none is under way.
 func (a *arena) sweep(now millis, mayEvict bool) {

@@ -116,7 +116,7 @@ func (c *Bytes) Get(dst []byte, key string) ([]byte, bool) {
 	extended, l, now := c.read(dst, key)
 	ok := c.live(l, now) && !l.notFound()
 	if c.count(ok); !ok {
-		return extended[:len(dst)], false
+		return dst, false
 	}
 	return extended, true
 }
@@ -199,7 +199,7 @@ func (c *Bytes) LoadMany(ctx context.Context, keys []string, values [][]byte, er
 		value, l, now := c.read(values[i][:0], key)
 		values[i], errs[i] = value, c.judge(l, now)
 	}
-	return c.loader.settle(ctx, keys, values, errs, fn)
+	return c.loader.settleMany(ctx, keys, values, errs, fn)
 }
 
 // All yields the entries, in no order. A value lasts only until the next.
@@ -223,15 +223,9 @@ func (c *Bytes) Len() int { return c.len() }
 func (c *Bytes) Stats() Stats { return c.stats() }
 
 // Clear removes every entry, and overrules the loads under way.
-func (c *Bytes) Clear() {
-	c.eachShard(func(i int, _ *shard) {
-		c.loader.overruleAll(i)
-		c.arenas[i].empty()
-	})
-}
+func (c *Bytes) Clear() { c.loader.clear() }
+
+func (c *Bytes) emptyShard(index int) { c.arenas[index].empty() }
 
 // Close clears the cache for good, and cancels its loads.
-func (c *Bytes) Close() {
-	c.loader.close()
-	c.Clear()
-}
+func (c *Bytes) Close() { c.loader.close() }

@@ -222,7 +222,7 @@ func (c *Cache[K, V]) put(p *probe, key K, value V, l lease, now millis) {
 		s.use(at.history())
 	} else {
 		s.advance(1, s.limit)
-		for s.shift > 0 && s.crowded() {
+		for s.shift > 0 && s.crowded(p) {
 			if s.grow(); s.shift == 0 {
 				markDense(s.memory)
 			}
@@ -276,17 +276,11 @@ func (c *Cache[K, V]) Len() int { return c.len() }
 func (c *Cache[K, V]) Stats() Stats { return c.stats() }
 
 // Clear removes every entry, and overrules the loads under way.
-func (c *Cache[K, V]) Clear() {
-	c.eachShard(func(i int, s *shard) {
-		c.loader.overruleAll(i)
-		s.empty()
-	})
-}
+func (c *Cache[K, V]) Clear() { c.loader.clear() }
+
+func (c *Cache[K, V]) emptyShard(index int) { c.shards[index].empty() }
 
 // Close clears the cache for good, and cancels its loads. Calls during it and
 // after it are safe: a Get misses, a Set does nothing, and a Load fails with
 // [ErrClosed].
-func (c *Cache[K, V]) Close() {
-	c.loader.close()
-	c.Clear()
-}
+func (c *Cache[K, V]) Close() { c.loader.close() }

@@ -10,6 +10,9 @@ import "context"
 // is left, or by Close. If fn panics, so do its callers, with an error that holds
 // the value and the stack. fn must not load its own key.
 //
+// Give fn a timeout of its own: callers who keep coming keep one call alive.
+// A hit allocates nothing, but a closure made for each call does.
+//
 // A Set, Delete or Clear during the call wins: the result goes to the callers who
 // were waiting, but is not stored. So fn can give an entry its own TTL by calling
 // SetWithTTL before it returns.
@@ -33,7 +36,7 @@ func (c *Cache[K, V]) Load(ctx context.Context, key K, fn func(context.Context, 
 func (c *Cache[K, V]) LoadMany(ctx context.Context, keys []K, values []V, errs []error, fn func(context.Context, []K) (map[K]V, error)) error {
 	checkRoom(len(keys), len(values), len(errs))
 	c.readMany(keys, values, func(i int, l lease, now millis) { errs[i] = c.judge(l, now) })
-	return c.loader.settle(ctx, keys, values, errs, fn)
+	return c.loader.settleMany(ctx, keys, values, errs, fn)
 }
 
 func (c *Cache[K, V]) peek(p *probe, key K) (V, lease) {

@@ -10,10 +10,12 @@ import (
 type millis int64
 
 // never is 17 years on: a deadline past that is none.
-const never millis = 1<<39 - 1
+const never millis = 1<<(leaseBits-1) - 1
+
+const leaseBits = 40
 
 // A lease is an entry's deadline, the first millisecond in which it is expired,
-// and a last bit that marks a key remembered as not found. It fits in 40 bits.
+// and a last bit that marks a key remembered as not found.
 // The zero lease is that of an entry that is not there.
 type lease uint64
 
@@ -39,7 +41,10 @@ func newClock(o *Options) clock {
 	return c
 }
 
-func (c *clock) now() millis { return millis(time.Since(c.start) / time.Millisecond) }
+func (c *clock) now() millis { return toMillis(time.Since(c.start)) }
+
+// toMillis stops short of never, which must not come.
+func toMillis(elapsed time.Duration) millis { return min(millis(elapsed/time.Millisecond), never-1) }
 
 // early reads the clock if entries usually expire. A caller that has just asked
 // for memory to be fetched gets it for nothing, while it waits.
@@ -67,7 +72,7 @@ func (c *clock) lease(ttl time.Duration) (lease, millis) {
 		ttl -= time.Duration(c.jitter * rand.Float64() * float64(ttl))
 	}
 	elapsed := time.Since(c.start)
-	return newLease(millis((elapsed + ttl) / time.Millisecond)), millis(elapsed / time.Millisecond)
+	return newLease(millis((elapsed + ttl) / time.Millisecond)), toMillis(elapsed)
 }
 
 // keptUntil returns when an entry is of no more use, even stale.

@@ -8,17 +8,18 @@
 //
 // # Promises
 //
-// Every method is safe for concurrent use, and takes effect at one moment during
-// its call. A Get after a Set sees that value or a later one, unless it has
-// expired or been evicted: never a torn value, or another key's. A Set is never
-// dropped or queued. Get and Set allocate nothing, and a cache runs no goroutine
-// but those of loads.
+// Every method is safe for concurrent use, and takes effect on each key at one
+// moment during its call. A Get after a Set sees that value or a later one, unless
+// it has expired or been evicted: never a torn value, or another key's. A Set is
+// never dropped or queued. Get and Set allocate nothing, and a cache runs no
+// goroutine but those of loads.
 //
 // A Cache never holds more than MaxEntries, and evicts nothing while it holds
 // under 90% of that. A Bytes evicts nothing while its keys and values, with 64
 // bytes added for each entry, come to under half of MaxBytes, if no entry is over
 // 16 KiB. Both promises rest on a hash that is seeded for each cache, and fail
-// by chance less than once in a million fillings.
+// by chance less than once in a million fillings. Expired entries go before
+// live ones, but for up to one entry in 64, which still counts as held.
 //
 // Expiry follows the monotonic clock. An entry may expire up to a millisecond
 // early, and never late.

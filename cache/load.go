@@ -10,34 +10,6 @@ import (
 	"time"
 )
 
-var (
-	// ErrNotFound is what a loader returns, wrapped or not, for a key that has no
-	// value. Load returns it too, and remembers it for Options.NotFoundTTL.
-	ErrNotFound = errors.New("cache: not found")
-	// ErrStale comes with a value that has expired, in place of one that failed to
-	// load. The error also wraps the loader's.
-	ErrStale = errors.New("cache: the value is stale")
-	// ErrClosed is the error of a call on a closed cache.
-	ErrClosed = errors.New("cache: closed")
-
-	errExited = errors.New("cache: the loader called runtime.Goexit")
-)
-
-// A loadPanic is what the callers of a loader that panicked panic with.
-type loadPanic struct { //nolint:errname // it is thrown, not returned
-	value any
-	stack []byte
-}
-
-func (p *loadPanic) Error() string {
-	return fmt.Sprintf("cache: the loader panicked: %v\n\n%s", p.value, p.stack)
-}
-
-func (p *loadPanic) Unwrap() error {
-	err, _ := p.value.(error)
-	return err
-}
-
 // A target is a cache as loads and restores see it. All but probeOf and clone need
 // the lock of the key's shard.
 type target[K comparable, V any] interface {
@@ -47,6 +19,7 @@ type target[K comparable, V any] interface {
 	peek(p *probe, key K) (V, lease)
 	put(p *probe, key K, value V, l lease, now millis)
 	drop(p *probe, key K)
+	emptyShard(index int)
 	// clone returns a value that shares no memory with the one given.
 	clone(V) V
 }
@@ -94,8 +67,8 @@ func (c *call) leave(waiters int) {
 	}
 }
 
-// A fetch is a loader's function, as LoadMany takes it.
-type fetch[K comparable, V any] func(context.Context, []K) (map[K]V, error)
+// A fetch gives each key's load its value or its error, or fails for all.
+type fetch[K comparable, V any] func(context.Context, []K, []*load[V]) error
 
 func newLoader[K comparable, V any](c *core, target target[K, V]) loader[K, V] {
 	closing, stop := context.WithCancel(context.Background())
@@ -108,10 +81,20 @@ func (l *loader[K, V]) overrule(p *probe, key K) {
 	}
 }
 
-func (l *loader[K, V]) overruleAll(shard int) { l.pending[shard] = nil }
+func (l *loader[K, V]) clear() {
+	l.eachShard(func(i int, _ *shard) {
+		l.pending[i] = nil
+		l.target.emptyShard(i)
+	})
+}
 
+// close empties each shard as it closes it, or else a Get could see a value older
+// than a Set that was ignored.
 func (l *loader[K, V]) close() {
-	l.eachShard(func(_ int, s *shard) { s.closed = true })
+	l.eachShard(func(i int, s *shard) {
+		s.closed, l.pending[i] = true, nil
+		l.target.emptyShard(i)
+	})
 	l.stop()
 }
 
@@ -183,11 +166,27 @@ func (l *loader[K, V]) settle(ctx context.Context, keys []K, values []V, errs []
 
 func (l *loader[K, V]) settleOne(ctx context.Context, key K, fn func(context.Context, K) (V, error)) (V, error) {
 	values, errs := make([]V, 1), []error{errUnsettled}
-	_ = l.settle(ctx, []K{key}, values, errs, func(ctx context.Context, _ []K) (map[K]V, error) {
-		value, err := fn(ctx, key)
-		return map[K]V{key: value}, err
+	_ = l.settle(ctx, []K{key}, values, errs, func(ctx context.Context, _ []K, loads []*load[V]) (err error) {
+		loads[0].value, err = fn(ctx, key)
+		return err
 	})
 	return values[0], errs[0]
+}
+
+func (l *loader[K, V]) settleMany(ctx context.Context, keys []K, values []V, errs []error, fn func(context.Context, []K) (map[K]V, error)) error {
+	if !slices.Contains(errs[:len(keys)], errUnsettled) {
+		return nil
+	}
+	return l.settle(ctx, keys, values, errs, func(ctx context.Context, keys []K, loads []*load[V]) error {
+		found, err := fn(ctx, slices.Clone(keys))
+		for i, key := range keys {
+			var ok bool
+			if loads[i].value, ok = found[key]; !ok {
+				loads[i].err = ErrNotFound
+			}
+		}
+		return err
+	})
 }
 
 // enlist looks at a key again, under the lock, and then has the caller wait for
@@ -242,7 +241,6 @@ const refreshTimeout = time.Minute
 
 func (l *loader[K, V]) run(b batch[K, V], fn fetch[K, V]) {
 	c, keys, loads := b.call, b.keys, b.loads
-	var values map[K]V
 	err := errExited
 	defer close(c.done)
 	defer c.cancel()
@@ -258,17 +256,14 @@ func (l *loader[K, V]) run(b batch[K, V], fn fetch[K, V]) {
 			l.loadFailures.Add(1)
 		}
 		for i, key := range keys {
-			value, ok := values[key]
-			if loads[i].err = err; err == nil && ok {
-				loads[i].value = value
-			} else if err == nil {
-				loads[i].err = ErrNotFound
+			if err != nil {
+				loads[i].value, loads[i].err = *new(V), err
 			}
 			l.finish(key, loads[i])
 		}
 	}()
 	l.loads.Add(1)
-	values, err = fn(c.ctx, slices.Clone(keys))
+	err = fn(c.ctx, keys, loads)
 }
 
 // finish stores a load's result, unless a write has overruled it.
@@ -322,7 +317,7 @@ func (l *loader[K, V]) fallBack(key K, failure error) (V, error) {
 	case p.shard.closed:
 		return *new(V), ErrClosed
 	case lease == 0 || lease.notFound() || l.keptUntil(lease) <= now:
-		return *new(V), failure
+		return *new(V), withoutValue(failure)
 	case l.live(lease, now): // it was set meanwhile
 		return l.target.clone(value), nil
 	}

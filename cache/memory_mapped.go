@@ -25,7 +25,10 @@ func reserve(size int, shards []shard) ([]byte, error) {
 }
 
 // release gives whole pages back. They can still be read, and may hold anything.
-func release(memory []byte) { advise(memory, adviceRelease) }
+func release(memory []byte) {
+	advise(memory, adviceSparse)
+	advise(memory, adviceRelease)
+}
 
 // advise ignores a refusal, which costs only memory or speed.
 func advise(memory []byte, advice int) { _ = unix.Madvise(memory, advice) }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,7 +16,8 @@ type Options struct {
 	// MaxEntries bounds a [Cache].
 	MaxEntries int
 	// MaxBytes bounds the memory of a [Bytes], its index included, but for about
-	// 20 KiB. It can also bound a Cache, in place of MaxEntries or beside it.
+	// 20 KiB and 0.03%. It can also bound a Cache, in place of MaxEntries or
+	// beside it.
 	MaxBytes int
 
 	// TTL is how long an entry lives after it is set. Zero is for ever.
@@ -44,14 +46,21 @@ func (o *Options) validate() error {
 		return errors.New("cache: MaxEntries and MaxBytes must not be negative")
 	case o.MaxBytes > maxMemory:
 		return fmt.Errorf("cache: MaxBytes is %d; the limit is %d", o.MaxBytes, maxMemory)
-	case min(o.TTL, o.NotFoundTTL, o.RefreshBefore, o.StaleFor) < 0:
-		return errors.New("cache: a duration in Options is negative; leave it zero to turn it off")
-	case 0 < o.TTL && o.TTL < time.Millisecond:
-		return fmt.Errorf("cache: TTL is %v, below the precision of 1ms; give it a unit, as in 15 * time.Minute", o.TTL)
 	case !(0 <= o.Jitter && o.Jitter <= 1):
 		return fmt.Errorf("cache: Jitter is %v; give a share of the TTL from 0 to 1, such as 0.1", o.Jitter)
 	case o.TTL > 0 && o.RefreshBefore >= o.TTL:
 		return fmt.Errorf("cache: RefreshBefore (%v) is not below TTL (%v), so every Load would refresh", o.RefreshBefore, o.TTL)
+	}
+	return cmp.Or(checkDuration("TTL", o.TTL), checkDuration("NotFoundTTL", o.NotFoundTTL),
+		checkDuration("RefreshBefore", o.RefreshBefore), checkDuration("StaleFor", o.StaleFor))
+}
+
+func checkDuration(name string, d time.Duration) error {
+	switch {
+	case d < 0:
+		return fmt.Errorf("cache: %s is negative; leave it zero to turn it off", name)
+	case 0 < d && d < time.Millisecond:
+		return fmt.Errorf("cache: %s is %v, below the precision of 1ms; give it a unit, as in 15 * time.Minute", name, d)
 	}
 	return nil
 }

@@ -1,9 +1,6 @@
 package cache
 
-import (
-	"bytes"
-	"math/bits"
-)
+import "math/bits"
 
 // claim returns a slot for a key that is not in the table, with its tag and
 // history set. If the shard is at its limit, another entry goes. now may be unread.
@@ -16,6 +13,9 @@ func (s *shard) claim(p *probe, now millis) slot {
 		if now >= s.earliest {
 			s.expire(buckets[0], now)
 			s.expire(buckets[1], now)
+		}
+		if s.count >= s.limit {
+			s.expireIfDue(now)
 		}
 	}
 	history := s.recall(p)
@@ -37,13 +37,15 @@ func (h *header) freeSlot() (slot, bool) {
 	return slot{h, bits.TrailingZeros64(free) >> 3}, free != 0
 }
 
+func (h *header) len() int { return slotsPerBucket - bits.OnesCount64(h.match(0)) }
+
 // maxMoves is enough to fill a table to 97% and more.
 const maxMoves = 2
 
 // freeSlot takes the emptier bucket, or else moves entries to their other ones.
 func (s *shard) freeSlot(buckets *pair) (slot, bool) {
 	emptier := buckets[0]
-	if bits.OnesCount64(buckets[1].match(0)) > bits.OnesCount64(emptier.match(0)) {
+	if buckets[1].len() < emptier.len() {
 		emptier = buckets[1]
 	}
 	if at, ok := emptier.freeSlot(); ok {
@@ -81,62 +83,4 @@ func (s *shard) vacate(bucket *header, moves int) (slot, bool) {
 		}
 	}
 	return slot{}, false
-}
-
-// crowded reports whether the table should grow before another entry comes.
-// Small tables, whose buckets fill unevenly, grow sooner.
-func (s *shard) crowded() bool { return s.count >= s.size()*(slotsPerBucket-1)-slotsPerBucket }
-
-// grow doubles the table where it lies. Going from the last bucket down, the two
-// that each one splits into have already been moved away.
-func (s *shard) grow() {
-	old := s.size()
-	s.shift--
-	for i := old; i < s.size(); i++ {
-		*s.bucket(i) = header{}
-	}
-	for i := old - 1; i >= 0; i-- {
-		for from := range s.bucket(i).entries {
-			p := s.core.probe(s.store.hashOf(from))
-			target := p.buckets[0] >> s.shift
-			if target>>1 != i {
-				target = p.buckets[1] >> s.shift
-			}
-			if target != i {
-				to, _ := s.bucket(target).freeSlot()
-				s.move(to, from)
-			}
-		}
-	}
-}
-
-// shrink halves a table that is mostly empty.
-func (s *shard) shrink() {
-	old := s.size()
-	s.shift++
-	var homeless []entryCopy
-	for i := 1; i < old; i++ {
-		for from := range s.bucket(i).entries {
-			if to, ok := s.bucket(i >> 1).freeSlot(); ok {
-				s.move(to, from)
-				continue
-			}
-			homeless = append(homeless, entryCopy{s.store.hashOf(from), from.lease(), *from.history(), bytes.Clone(s.payload(from))})
-			*from.tag() = 0
-			s.count--
-		}
-	}
-	for _, e := range homeless {
-		at := s.claim(new(s.core.probe(e.hash)), 0)
-		at.setLease(e.lease)
-		*at.history() = e.history
-		copy(s.payload(at), e.payload)
-	}
-}
-
-type entryCopy struct {
-	hash    uint64
-	lease   lease
-	history history
-	payload []byte
 }

@@ -98,5 +98,8 @@ func restore(r io.Reader, c *core, to format, staged *core, from format) error {
 		}
 		release(s.memory)
 	}
+	if c.isClosed() {
+		return ErrClosed
+	}
 	return nil
 }

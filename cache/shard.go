@@ -30,6 +30,8 @@ type shard struct {
 	mu           sync.Mutex
 	count, limit int
 	earliest     millis // no entry is of no more use before this
+	due          millis // and few are before this
+	tolerance    int    // for more leases that end before due
 	progress     int    // towards the next tick
 	surveyed     int    // the bucket at which the next survey starts
 	evictions    uint64
@@ -96,41 +98,6 @@ func (s *shard) discard(at slot) {
 	s.endWrite()
 }
 
-// expire removes the entries of a bucket that are of no more use, and returns
-// when the first of the others will be.
-func (s *shard) expire(bucket *header, now millis) millis {
-	earliest := never
-	for at := range bucket.entries {
-		if until := s.core.keptUntil(at.lease()); until <= now {
-			s.remove(at)
-			s.expirations++
-		} else {
-			earliest = min(earliest, until)
-		}
-	}
-	return earliest
-}
-
-// expireAll holds readers up for one bucket at a time.
-func (s *shard) expireAll(now millis) {
-	if now < s.earliest {
-		return
-	}
-	s.earliest = never
-	for i := range s.size() {
-		s.beginWrite()
-		s.earliest = min(s.earliest, s.expire(s.bucket(i), now))
-		s.endWrite()
-	}
-}
-
-func (s *shard) setLease(at slot, l lease) {
-	at.setLease(l)
-	if until := s.core.keptUntil(l); until < s.earliest {
-		s.earliest = until
-	}
-}
-
 // entries yields the slots in use.
 func (h *header) entries(yield func(slot) bool) {
 	for i := range slotsPerBucket {
@@ -161,5 +128,5 @@ func (s *shard) empty() {
 	for s.size() > 1 {
 		s.shift++
 	}
-	s.count, s.earliest = 0, never
+	s.count, s.earliest, s.due = 0, never, 0
 }
