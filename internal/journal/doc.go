@@ -37,7 +37,7 @@
 // readers report it and go on from the next good record.
 //
 // The last segment is zeroed ahead of its records, by about as much as the
-// journal holds, since syncing a file that has not grown is much cheaper.
+// journal holds, so that most syncs have no new size or blocks to record.
 //
 // # Age
 //
