@@ -14,8 +14,8 @@ import "context"
 // A hit allocates nothing, but a closure made for each call does.
 //
 // A Set, Delete or Clear during the call wins: the result goes to the callers who
-// were waiting, but is not stored. So fn can give an entry its own TTL by calling
-// SetWithTTL before it returns.
+// were waiting, but is not stored. To give an entry its own TTL, fn calls
+// [Cache.KeepFor].
 //
 // A refresh that nobody waits for is cancelled after a minute. An error is not
 // stored, but see [ErrNotFound] and [ErrStale].

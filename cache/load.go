@@ -48,6 +48,7 @@ type call struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	done   chan struct{}
+	ttls   ownTTLs
 	// waiters is those that want it. At zero it is cancelled, and takes no more.
 	waiters atomic.Int64
 }
@@ -222,7 +223,7 @@ func (l *loader[K, V]) enlist(ctx context.Context, b *batch[K, V], index int, ke
 func (l *loader[K, V]) begin(ctx context.Context, b *batch[K, V], p *probe, key K) *load[V] {
 	if b.call == nil {
 		b.call = &call{done: make(chan struct{})}
-		b.call.ctx, b.call.cancel = context.WithCancel(context.WithoutCancel(ctx))
+		b.call.ctx, b.call.cancel = context.WithCancel(context.WithValue(context.WithoutCancel(ctx), l.core, &b.call.ttls))
 	}
 	b.call.waiters.Add(1)
 	begun := &load[V]{call: b.call}
@@ -275,17 +276,19 @@ func (l *loader[K, V]) finish(key K, done *load[V]) {
 		return
 	}
 	l.overrule(&p, key)
-	switch _, panicked := done.err.(*loadPanic); { //nolint:errorlint // only our own
-	case done.err == nil:
-		lease, now := l.lease(l.ttl)
-		l.target.put(&p, key, done.value, lease, now)
-	case panicked || !errors.Is(done.err, ErrNotFound):
-	case l.options.NotFoundTTL > 0:
-		lease, now := l.lease(l.options.NotFoundTTL)
-		l.target.put(&p, key, *new(V), lease|1, now)
-	default:
-		l.target.drop(&p, key)
+	value, ttl, notFound := done.value, l.ttl, lease(0)
+	if done.err != nil {
+		if _, panicked := done.err.(*loadPanic); panicked || !errors.Is(done.err, ErrNotFound) { //nolint:errorlint // only our own
+			return
+		}
+		value, ttl, notFound = *new(V), l.options.NotFoundTTL, 1
 	}
+	if ttl = ttlOf(&done.call.ttls, key, ttl); ttl <= 0 {
+		l.target.drop(&p, key)
+		return
+	}
+	lease, now := l.lease(ttl)
+	l.target.put(&p, key, value, lease|notFound, now)
 }
 
 func (l *loader[K, V]) await(ctx context.Context, key K, pending *load[V]) (V, error) {
