@@ -64,10 +64,10 @@ func (m *match) equalise() error {
 	return nil
 }
 
-// weigh measures a cache that has been filled one and a half times. fastcache's
-// index is then midway between its least and its most.
+// weigh measures a cache that has just begun to evict. That favours fastcache,
+// whose index is then at its smallest.
 func weigh(s setup) (reply, error) {
-	c, err := startChild(s, s.Entries*3/2)
+	c, err := startChild(s, s.Entries*6/5)
 	if err != nil {
 		return reply{}, err
 	}
