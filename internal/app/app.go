@@ -33,6 +33,7 @@ type Options struct {
 type URLs struct {
 	Services string `json:"services"`
 	Admin    string `json:"admin"`
+	Gateway  string `json:"gateway,omitempty"`
 }
 
 // A process is one call of Run.
@@ -40,6 +41,7 @@ type process struct {
 	Options
 	offerings []offering
 	services  []instance
+	front     front // or nil
 	guard     access.Guard
 	metrics   *metrics
 	log       *slog.Logger
@@ -68,7 +70,7 @@ func run(ctx context.Context, opts Options, offerings []offering) error {
 	}
 	p := &process{Options: opts, offerings: offerings}
 	p.log = newLogger(opts.Log, &p.logLevel)
-	p.services = buildServices(offerings, s, p.log)
+	p.services = buildServices(offerings, s, p.log, &p.guard)
 	p.metrics = newMetrics(p.services)
 	p.unready.Store(errStarting)
 	p.adopt(s)
@@ -138,9 +140,23 @@ func (p *process) loadAndServe(ctx context.Context, adminURL string) (err error)
 		return err
 	}
 	urls := URLs{Services: urlOf(ln), Admin: adminURL}
+	if urls.Gateway, err = p.openFront(); err != nil {
+		return errors.Join(err, ln.Close())
+	}
 	p.unready.Store(nil)
 	p.log.Info("ready", "listen", urls.Services, "admin", urls.Admin, "services", report.Services)
 	return p.serve(ctx, server, ln, urls)
+}
+
+func (p *process) openFront() (url string, _ error) {
+	for _, service := range p.services {
+		if f, ok := service.face.(front); ok {
+			p.front = f
+			url, err := f.Listen()
+			return url, service.blame(err)
+		}
+	}
+	return "", nil
 }
 
 func (p *process) newServer() (*httpd.Server, error) {
@@ -182,7 +198,11 @@ func (p *process) drain(server *httpd.Server) error {
 
 	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(drain.Timeout))
 	defer cancel()
-	err := server.Shutdown(ctx)
+	var err error
+	if p.front != nil {
+		err = p.front.Shutdown(ctx)
+	}
+	err = errors.Join(err, server.Shutdown(ctx))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("requests still under way after drain.timeout (%v) were cut off", drain.Timeout)
 	}

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"log/slog"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
 )
 
 // Check loads a config file and all that it names, as [Run] would, but opens no
@@ -16,6 +18,6 @@ func check(ctx context.Context, configFile string, offerings []offering) (Report
 	if err != nil {
 		return Report{Services: map[string]any{}, Warnings: []string{}}, err
 	}
-	_, report, err := prepareAll(ctx, buildServices(offerings, s, slog.New(slog.DiscardHandler)), s, false)
+	_, report, err := prepareAll(ctx, buildServices(offerings, s, slog.New(slog.DiscardHandler), new(access.Guard)), s, false)
 	return report, err
 }

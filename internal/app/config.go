@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/collector"
 	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/delivery"
+	"github.com/evenkeel-go/evenkeel/internal/gateway"
+	"github.com/evenkeel-go/evenkeel/internal/phones"
 )
 
 // settings is the config file, as docs/configuration.md describes it.
@@ -31,14 +34,25 @@ type settings struct {
 	} `yaml:"drain"`
 
 	// Each service's section is a pointer here, and an entry in catalogue.
-	Delivery *delivery.Config `yaml:"delivery"`
+	Delivery  *delivery.Config  `yaml:"delivery"`
+	Phones    *phones.Config    `yaml:"phones"`
+	Collector *collector.Config `yaml:"collector"`
+	Gateway   *gateway.Config   `yaml:"gateway"`
 }
 
 // catalogue is every service that the binary holds. See [offer].
 var catalogue = []offering{
 	offer("delivery", "delivery: {tariffs: ./tariffs}", func(s *settings) *delivery.Config { return s.Delivery },
-		func(_ string, log *slog.Logger) *delivery.Service { return delivery.New(log) }),
+		func(h host) *delivery.Service { return delivery.New(h.log) }),
+	offer("phones", phonesExample, func(s *settings) *phones.Config { return s.Phones },
+		func(h host) *phones.Service { return phones.New(h.dir, h.log) }),
+	offer("collector", "collector: {}", func(s *settings) *collector.Config { return s.Collector },
+		func(h host) *collector.Service { return collector.New(h.dir, h.log) }),
+	offer("gateway", `gateway: {routes: [{path: /, to: ["http://127.0.0.1:8080"]}]}`, func(s *settings) *gateway.Config { return s.Gateway },
+		func(h host) *gateway.Service { return gateway.New(h.dir, h.log, h.guard) }),
 }
+
+const phonesExample = "phones: {key_file: ./phones.key, region: US}"
 
 func loadSettings(path string, offerings []offering) (*settings, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))

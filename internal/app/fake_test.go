@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"sync/atomic"
 
@@ -43,7 +42,7 @@ func (f *fake) offering() offering {
 		}
 		return nil
 	}
-	return offer(f.name, f.name+": {}", section, func(string, *slog.Logger) *fake { return f })
+	return offer(f.name, f.name+": {}", section, func(host) *fake { return f })
 }
 
 type listError []string

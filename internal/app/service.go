@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 )
 
@@ -41,12 +42,28 @@ type runner interface {
 	Stop() error
 }
 
+// A front is a service with a listener of its own, in front of the services'.
+type front interface {
+	// Listen follows the opening of the services' port, and returns its own URL.
+	Listen() (url string, err error)
+	// Shutdown comes before that port closes. It waits for the requests under way
+	// until ctx ends.
+	Shutdown(ctx context.Context) error
+}
+
+// A host is what the process lends a service.
+type host struct {
+	dir   string // its own folder, which may not exist
+	log   *slog.Logger
+	guard *access.Guard
+}
+
 // An offering is a service that the config may turn on.
 type offering struct {
 	name    string
 	example string // the shortest section that works
 	isOn    func(*settings) bool
-	build   func(*settings, *slog.Logger) instance
+	build   func(host) instance
 }
 
 // An instance is a service that is on, with the type of its section hidden.
@@ -57,14 +74,13 @@ type instance struct {
 }
 
 // offer joins a service's constructor to its section, which is nil when it is off.
-// The constructor is given the service's own folder, which may not exist.
-func offer[C any, S service[C]](name, example string, section func(*settings) *C, build func(dir string, log *slog.Logger) S) offering {
+func offer[C any, S service[C]](name, example string, section func(*settings) *C, build func(host) S) offering {
 	return offering{
 		name:    name,
 		example: example,
 		isOn:    func(s *settings) bool { return section(s) != nil },
-		build: func(s *settings, log *slog.Logger) instance {
-			built := build(s.folderOf(name), log.With("service", name))
+		build: func(h host) instance {
+			built := build(h)
 			return instance{built, name, func(ctx context.Context, s *settings, force bool) (func(), any, error) {
 				return built.Prepare(ctx, *section(s), force)
 			}}
@@ -76,10 +92,10 @@ func turnedOn(offerings []offering, s *settings) []offering {
 	return slices.DeleteFunc(slices.Clone(offerings), func(o offering) bool { return !o.isOn(s) })
 }
 
-func buildServices(offerings []offering, s *settings, log *slog.Logger) []instance {
+func buildServices(offerings []offering, s *settings, log *slog.Logger, guard *access.Guard) []instance {
 	var services []instance
 	for _, o := range turnedOn(offerings, s) {
-		services = append(services, o.build(s, log))
+		services = append(services, o.build(host{s.folderOf(o.name), log.With("service", o.name), guard}))
 	}
 	return services
 }

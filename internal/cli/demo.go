@@ -23,19 +23,24 @@ func (*demoCommand) Run(out *output) error {
 	defer stop()
 	return demo.Run(ctx, out.stderr, func(tour demo.Tour) {
 		_ = out.result(tour, func(w io.Writer) { // serving goes on without a stdout
-			fmt.Fprintf(w, tourFormat, tour.Example, tour.Services, tour.Admin, tour.Book, tour.Token)
+			fmt.Fprintf(w, tourFormat, tour.Example, tour.Services, tour.Admin, tour.Book, tour.Token, tour.Reveal)
 		})
 	})
 }
 
-const tourFormat = `Evenkeel is serving a made-up tariff book. Price a parcel to the points on a buyer's map:
+const tourFormat = `Evenkeel is serving a made-up shop. Price a parcel to the points on a buyer's map:
 
-  curl '%s'
+  curl '%[1]s'
 
-  API      %s/openapi.json
-  Metrics  %s/metrics
-  Book     %s
-  Token    %s (delivery:manage)
+Press "show number" on three listings:
+
+  curl %[2]s/v1/phones/reveal -H 'Authorization: Bearer %[5]s' \
+    -d '%[6]s'
+
+  API      %[2]s/openapi.json
+  Metrics  %[3]s/metrics
+  Book     %[4]s
+  Token    %[5]s
 
 Press Ctrl-C to stop.
 `

@@ -41,6 +41,10 @@ type root struct {
 		Check configCheckCommand `cmd:"" help:"Validate a config file, and all that it names, without serving."`
 	} `cmd:"" help:"Work with a config file."`
 	Delivery deliveryCommands `cmd:"" help:"Work with a tariff book."`
+	Phones   phonesCommands   `cmd:"" help:"Work with the phones service's keys and data."`
+	Events   eventsCommands   `cmd:"" help:"Read, check and drain collected events."`
+	Load     loadCommands     `cmd:"" help:"Load-test any HTTP service."`
+	Record   recordCommands   `cmd:"" help:"Convert records to and from JSON, and check a change of schema."`
 	Version  versionCommand   `cmd:"" help:"Print the version."`
 }
 

@@ -11,9 +11,12 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/app"
 )
 
-type serveCommand struct {
+// configFlag is that of every command that works on a server's config.
+type configFlag struct {
 	Config string `short:"c" default:"evenkeel.yaml" placeholder:"FILE" help:"The config file (${default})."`
 }
+
+type serveCommand struct{ configFlag }
 
 func (*serveCommand) Help() string {
 	return `It prints its addresses once it is ready, and logs to stderr. SIGHUP reloads the config and
@@ -38,6 +41,9 @@ func (c *serveCommand) Run(out *output) error {
 		Ready: func(urls app.URLs) {
 			_ = out.result(urls, func(w io.Writer) { // serving goes on without a stdout
 				fmt.Fprintf(w, "Serving on %s, with admin on %s\n", urls.Services, urls.Admin)
+				if urls.Gateway != "" {
+					fmt.Fprintf(w, "The gateway is on %s\n", urls.Gateway)
+				}
 			})
 		},
 	})

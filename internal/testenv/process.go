@@ -68,8 +68,9 @@ func (p *Process) hasExited() bool {
 // A Server is a process of "evenkeel serve" that is ready.
 type Server struct {
 	*Process
-	URL      string `json:"services"`
-	AdminURL string `json:"admin"`
+	URL        string `json:"services"`
+	AdminURL   string `json:"admin"`
+	GatewayURL string `json:"gateway"`
 
 	configFile string
 }

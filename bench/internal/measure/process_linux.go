@@ -35,6 +35,7 @@ func Build(binary string) error {
 type Server struct {
 	Services string `json:"services"`
 	Admin    string `json:"admin"`
+	Gateway  string `json:"gateway"`
 
 	cmd  *exec.Cmd
 	proc procfs.Proc

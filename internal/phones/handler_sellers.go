@@ -1,0 +1,109 @@
+package phones
+
+import (
+	"time"
+
+	"github.com/evenkeel-go/evenkeel/internal/httpd"
+	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
+	"github.com/evenkeel-go/evenkeel/internal/phones/store"
+)
+
+// A DELETE may come with the body of its PUT, and reads only the label.
+
+func (s *Service) putSeller(r *request) error {
+	r.needStore(lookup.Real)
+	r.allow("phone", "label")
+	line := store.Line{User: r.pathID("user"), Label: r.label(), Phone: r.phone("phone", r.policy.Region)}
+	if err := r.err(); err != nil {
+		return err
+	}
+	if err := s.store.PutLine(line); err != nil {
+		return err
+	}
+	return httpd.ReplyJSON(r.ctx, sellerReply{line.User, line.Label, line.Phone.E164(), r.policy.Region.Display(line.Phone).String()})
+}
+
+func (s *Service) eraseSeller(r *request) error {
+	r.allow("phone", "label")
+	user, label := r.pathID("user"), r.label()
+	return r.do(func() error {
+		if label != "" {
+			return s.store.EraseLine(user, label)
+		}
+		return s.store.Erase(user)
+	})
+}
+
+func (s *Service) leaseTracking(r *request) error {
+	r.allow("label", "record")
+	return s.lease(r, store.Terms{Kind: lookup.Tracking, User: r.pathID("user")})
+}
+
+func (s *Service) releaseTracking(r *request) error {
+	r.needStore(lookup.Tracking)
+	r.allow("label", "record")
+	user, label := r.pathID("user"), r.label()
+	return r.do(func() error { return s.store.ReleaseTracking(user, label) })
+}
+
+func (s *Service) leaseAnonymous(r *request) error {
+	r.allow("user", "until", "label", "record")
+	return s.lease(r, store.Terms{Kind: lookup.Anonymous, Item: r.pathID("item"), User: string(r.id("user")), Until: store.MillisOf(r.time("until"))})
+}
+
+func (s *Service) releaseAnonymous(r *request) error {
+	r.needStore(lookup.Anonymous)
+	item := r.pathID("item")
+	return r.do(func() error { return s.store.ReleaseItem(item) })
+}
+
+func (s *Service) lease(r *request, terms store.Terms) error {
+	r.needStore(terms.Kind)
+	terms.Label, terms.Record, terms.NeedsLine = r.label(), r.flag("record"), r.policy.Sources.Real == nil
+	if err := r.err(); err != nil {
+		return err
+	}
+	lease, err := s.store.Lease(terms)
+	if err != nil {
+		return err
+	}
+	return httpd.ReplyJSON(r.ctx, struct {
+		Kind    string `json:"kind"`
+		Phone   string `json:"phone"`
+		Display string `json:"display"`
+		holder
+	}{lease.Kind.String(), lease.Number.E164(), r.policy.Region.Display(lease.Number).String(), holderOf(lease)})
+}
+
+// A holder is the part of a reply that says who has a number.
+type holder struct {
+	User   string    `json:"user,omitempty"`
+	Label  string    `json:"label,omitempty"`
+	Item   string    `json:"item,omitempty"`
+	Until  time.Time `json:"until,omitzero"`
+	Record bool      `json:"record,omitempty"`
+}
+
+func holderOf(l store.Lease) holder {
+	h := holder{User: l.User, Label: l.Label, Item: l.Item, Record: l.Record}
+	if l.Until != store.Forever {
+		h.Until = l.Until.Time()
+	}
+	return h
+}
+
+func (s *Service) dropSeller(r *request) error {
+	user := r.pathID("user")
+	return r.do(func() error {
+		s.resolver.DropSeller(user)
+		return nil
+	})
+}
+
+func (s *Service) dropItem(r *request) error {
+	item := r.pathID("item")
+	return r.do(func() error {
+		s.resolver.DropItem(item)
+		return nil
+	})
+}

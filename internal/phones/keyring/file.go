@@ -1,0 +1,93 @@
+package keyring
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/evenkeel-go/evenkeel/internal/durable"
+)
+
+const (
+	keyPrefix    = "evenkeel-key-1:"
+	maxFileBytes = 64 << 10
+	fileComment  = "# Keys of Evenkeel's phone numbers, newest first. Without them the data and its backups are lost.\n"
+)
+
+// Generate writes a file with one new key. It replaces no file.
+func Generate(path string) (*Ring, error) {
+	if _, err := os.Lstat(path); err == nil {
+		return nil, fmt.Errorf("%s exists, and data may depend on it; name another file, or use phones rotate-key", path)
+	}
+	return (&Ring{path: path}).write()
+}
+
+// Extend adds a new key to the ring's file, and returns the ring that has it.
+func (r *Ring) Extend() (*Ring, error) {
+	path, err := filepath.EvalSymlinks(r.path)
+	if err != nil {
+		return nil, err
+	}
+	return (&Ring{path, r.keys}).write()
+}
+
+func (r *Ring) write() (*Ring, error) {
+	secret := make([]byte, secretBytes)
+	_, _ = rand.Read(secret) // it never fails
+	r.keys = append([]key{newKey(secret)}, r.keys...)
+
+	text := fileComment
+	for _, k := range r.keys {
+		text += fmt.Sprintf("%s%s # %v\n", keyPrefix, base64.StdEncoding.EncodeToString(k.secret), k.id)
+	}
+	return r, durable.WriteFile(durable.OS, r.path, 0o600, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
+// Load reads a key file.
+func Load(path string) (*Ring, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the key file %s is missing; put it back or, if nothing is stored yet, run: evenkeel phones keygen %[1]s", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the key file: %w", err)
+	}
+	defer f.Close()
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(f, maxFileBytes), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the key file: %w", err)
+	}
+	return parse(path, string(text))
+}
+
+// parse quotes nothing in its errors, since any line may be most of a key.
+func parse(path, text string) (*Ring, error) {
+	r := &Ring{path: path}
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		encoded, ok := strings.CutPrefix(line, keyPrefix)
+		secret, err := base64.StdEncoding.DecodeString(encoded)
+		if !ok || err != nil || len(secret) != secretBytes {
+			return nil, fmt.Errorf("%s line %d is not a key as \"evenkeel phones keygen\" writes one", path, i+1)
+		}
+		r.keys = append(r.keys, newKey(secret))
+	}
+	if len(r.keys) == 0 {
+		return nil, fmt.Errorf("%s holds no key; put the right file back or, if nothing is stored yet, make one with \"evenkeel phones keygen\"", path)
+	}
+	return r, nil
+}

@@ -1,0 +1,210 @@
+package phones
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/durable"
+	"github.com/evenkeel-go/evenkeel/internal/phones/importfile"
+	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
+	"github.com/evenkeel-go/evenkeel/internal/phones/store"
+)
+
+// A Site is the service's data, as a command reaches it: in its files or, while a
+// server holds those, through that server.
+type Site struct {
+	Config
+	Dir string
+	Log *slog.Logger
+
+	ServerURL string
+	Token     config.Secret // with the ManageScope, if the config has one
+	UseServer bool          // without trying the files
+
+	// Progress is told how many rows are done, and of how many, or 0 if that is not known.
+	Progress func(done, total int)
+}
+
+func (s *Site) storeOptions() (store.Options, error) {
+	keys, err := keyring.Load(string(s.KeyFile))
+	return storeOptions(s.Dir, &s.Config, keys, s.Log), err
+}
+
+func (s *Site) callServer(ctx context.Context, path string, request any) (io.ReadCloser, error) {
+	if s.Token.Reveal() == "" {
+		return nil, fmt.Errorf("a server holds the store, and the config has no token with the scope %s to call it with; add one and reload, or stop the server", ManageScope)
+	}
+	reply, err := server{s.ServerURL, s.Token}.call(ctx, path, request)
+	if err != nil && !s.UseServer {
+		err = fmt.Errorf("the store is in use, so the server was called: %w\nif it listens elsewhere, give --server URL", err)
+	}
+	return reply, err
+}
+
+// An ImportReport says what became of a file's rows.
+type ImportReport struct {
+	Of       string                 `json:"of"` // sellers or leases
+	Imported int                    `json:"imported"`
+	Rejected []importfile.Rejection `json:"rejected"`
+}
+
+// Import stores the sound rows of a table. If it is interrupted, it can be run again.
+func (s *Site) Import(ctx context.Context, path, sheet string) (ImportReport, error) {
+	file, err := importfile.Read(path, importfile.Options{Sheet: sheet, Region: s.Region, Timezone: s.Timezone.Location()})
+	if err != nil {
+		return ImportReport{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if !s.UseServer {
+		report, err := s.importDirectly(ctx, file)
+		if !errors.Is(err, durable.ErrLocked) {
+			return report, err
+		}
+	}
+	// One batch at a time, which leaves the server its other cores.
+	return s.importBatches(ctx, file, 1, func(b importfile.Batch) ([]importfile.Refusal, error) {
+		body, err := s.callServer(ctx, importRoute, b)
+		if err != nil {
+			return nil, err
+		}
+		defer body.Close()
+		var reply importReply
+		err = json.NewDecoder(body).Decode(&reply)
+		return reply.Rejected, err
+	})
+}
+
+func (s *Site) importDirectly(ctx context.Context, file *importfile.File) (report ImportReport, err error) {
+	options, err := s.storeOptions()
+	if err != nil {
+		return report, err
+	}
+	opened, err := store.Open(options)
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, opened.Close()) }()
+	opened.SetCooling(s.cooling())
+	workers := runtime.GOMAXPROCS(0)
+	if file.OfLeases { // of two that clash, the first is to win
+		workers = 1
+	}
+	return s.importBatches(ctx, file, workers, importer{opened, &s.Config}.importBatch)
+}
+
+func (s *Site) importBatches(ctx context.Context, file *importfile.File, workers int, put func(importfile.Batch) ([]importfile.Refusal, error)) (ImportReport, error) {
+	report := ImportReport{Of: "sellers", Rejected: append([]importfile.Rejection{}, file.Rejected...)}
+	if file.OfLeases {
+		report.Of = "leases"
+	}
+	var mu sync.Mutex
+	done := 0
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for batch := range file.Batches(store.MaxBatch) {
+		if running.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			refusals, err := put(batch)
+			if err != nil {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			for _, r := range refusals {
+				report.Rejected = append(report.Rejected, importfile.Rejection{Line: batch.Lines[r.Index], Reason: r.Reason})
+			}
+			report.Imported, done = report.Imported+len(batch.Lines)-len(refusals), done+len(batch.Lines)
+			s.Progress(done, file.Rows())
+			return nil
+		})
+	}
+	err := group.Wait()
+	if ctx.Err() != nil {
+		err = errors.New("it was interrupted")
+	}
+	if err != nil && done > 0 {
+		err = fmt.Errorf("%w\n%d rows were stored before that; it is safe to import the file again", err, report.Imported)
+	}
+	slices.SortFunc(report.Rejected, func(a, b importfile.Rejection) int { return a.Line - b.Line })
+	return report, err
+}
+
+// Backup writes an encrypted file, and reads it through before it takes the name.
+func (s *Site) Backup(ctx context.Context, path string) (contents store.Contents, _ error) {
+	options, err := s.storeOptions()
+	if err != nil {
+		return contents, err
+	}
+	err = durable.WriteFile(durable.OS, path, 0o600, func(file io.Writer) (err error) {
+		backup, w := io.Pipe()
+		defer backup.Close()
+		go func() { w.CloseWithError(s.writeBackup(ctx, options, w)) }()
+		contents, err = store.Verify(options.Keys, io.TeeReader(backup, file))
+		return err
+	})
+	return contents, err
+}
+
+func (s *Site) writeBackup(ctx context.Context, options store.Options, w io.Writer) error {
+	if !s.UseServer {
+		if err := store.Backup(options, w); !errors.Is(err, durable.ErrLocked) {
+			return err
+		}
+	}
+	body, err := s.callServer(ctx, backupRoute, nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	_, err = io.Copy(w, body)
+	return err
+}
+
+// Restore makes the store from a backup. The server must be stopped.
+func (s *Site) Restore(path string, risks store.RestoreOptions) (r store.Restoration, _ error) {
+	backup, err := os.Open(path)
+	if err != nil {
+		return r, err
+	}
+	defer backup.Close()
+	err = s.rebuild(func(o store.Options, progress func(int)) (err error) {
+		r, err = store.Restore(o, backup, risks, progress)
+		return err
+	})
+	return r, err
+}
+
+// RotateKey encrypts the store with a new key. The server must be stopped.
+func (s *Site) RotateKey() (r store.Rotation, _ error) {
+	err := s.rebuild(func(o store.Options, progress func(int)) (err error) {
+		r, err = store.RotateKey(o, progress)
+		return err
+	})
+	return r, err
+}
+
+// rebuild leaves no snapshot, which would be of the old store, or under the old key.
+func (s *Site) rebuild(run func(o store.Options, progress func(rows int)) error) error {
+	options, err := s.storeOptions()
+	if err == nil {
+		err = run(options, func(rows int) { s.Progress(rows, 0) })
+	}
+	if errors.Is(err, durable.ErrLocked) {
+		return fmt.Errorf("%s is %w; stop the server first", s.Dir, durable.ErrLocked)
+	} else if err != nil {
+		return err
+	}
+	return removeSnapshot(s.Dir)
+}
