@@ -1,0 +1,67 @@
+package shed
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Options set up a [Limiter]. The zero value suits most services.
+type Options struct {
+	// CountOnly lets every request through at once, and counts in [Stats] those
+	// that would have been refused.
+	CountOnly bool
+
+	// MaxWait is the longest that a request may queue. In a lasting overload the
+	// limiter refuses much sooner. The default is 1 s.
+	MaxWait time.Duration
+
+	// MaxQueue is how many requests may wait. The default is 4,096.
+	MaxQueue int
+
+	// MinLimit and MaxLimit bound the work in flight, where something is known
+	// that the limiter cannot see. The defaults are 2 and 65,536.
+	MinLimit, MaxLimit int
+
+	// Classify gives [Limiter.Handler] a request's priority and client. By
+	// default the priority is normal, and the client is the peer's address.
+	Classify func(*http.Request) Request
+
+	// Refuse writes the reply of [Limiter.Handler] to a refused request, whose
+	// Retry-After is already set. By default it is a 503 with problem JSON.
+	Refuse http.Handler
+}
+
+const (
+	defaultMaxWait  = time.Second
+	defaultMaxQueue = 4096
+	defaultMinLimit = 2
+	defaultMaxLimit = 1 << 16
+)
+
+func (o Options) withDefaults() (Options, error) {
+	switch {
+	case o.MaxWait < 0:
+		return o, fmt.Errorf("shed: MaxWait is %v: make it positive, or 0 for the default", o.MaxWait)
+	case o.MaxQueue < 0:
+		return o, fmt.Errorf("shed: MaxQueue is %d: make it positive, or 0 for the default", o.MaxQueue)
+	case o.MinLimit < 0:
+		return o, fmt.Errorf("shed: MinLimit is %d: make it positive, or 0 for the default", o.MinLimit)
+	case o.MaxLimit < 0:
+		return o, fmt.Errorf("shed: MaxLimit is %d: make it positive, or 0 for the default", o.MaxLimit)
+	case o.MaxLimit > 0 && o.MinLimit > o.MaxLimit:
+		return o, fmt.Errorf("shed: MinLimit is %d, above MaxLimit of %d", o.MinLimit, o.MaxLimit)
+	}
+	o.MaxWait = cmp.Or(o.MaxWait, defaultMaxWait)
+	o.MaxQueue = cmp.Or(o.MaxQueue, defaultMaxQueue)
+	o.MaxLimit = cmp.Or(o.MaxLimit, max(defaultMaxLimit, o.MinLimit))
+	o.MinLimit = cmp.Or(o.MinLimit, min(defaultMinLimit, o.MaxLimit))
+	if o.Classify == nil {
+		o.Classify = byAddress
+	}
+	if o.Refuse == nil {
+		o.Refuse = http.HandlerFunc(refuse)
+	}
+	return o, nil
+}
