@@ -1,4 +1,5 @@
-// Package admin is the operator's listener: health, metrics, profiles and reload.
+// Package admin is the operator's listener: health, metrics, profiles, recordings
+// and reload.
 package admin
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/evenkeel-go/evenkeel/flight"
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
 
@@ -24,7 +26,7 @@ const (
 	stopTimeout    = time.Second // a profile under way does not hold the process up
 )
 
-// A Server is set up through its fields, all of which are needed.
+// A Server is set up through its fields, all of which are needed but Flight.
 type Server struct {
 	// Exposed says that other machines can connect, so that all but health
 	// needs a token.
@@ -32,6 +34,7 @@ type Server struct {
 	Guard   *access.Guard
 	Metrics prometheus.Gatherer
 	Log     *slog.Logger
+	Flight  *flight.Recorder // nil if it is off
 
 	// Unready returns why the process should get no traffic, or nil.
 	Unready func() *access.Problem

@@ -29,6 +29,7 @@ func (s *Server) handler() http.Handler {
 	guarded.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	guarded.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
 	guarded.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	s.routeFlight(guarded)
 	guarded.HandleFunc("/", serveNotFound)
 
 	mux := http.NewServeMux()
@@ -53,7 +54,7 @@ func only(next http.HandlerFunc, methods ...string) http.HandlerFunc {
 }
 
 func serveNotFound(w http.ResponseWriter, _ *http.Request) {
-	access.NotFound("this is the admin listener; it serves /healthz, /readyz, /metrics, /reload and /debug/pprof/").Write(w)
+	access.NotFound("this is the admin listener; it serves /healthz, /readyz, /metrics, /reload, /debug/pprof/ and /debug/flight").Write(w)
 }
 
 func serveOK(w http.ResponseWriter, _ *http.Request) {

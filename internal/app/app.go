@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/evenkeel-go/evenkeel/flight"
+	"github.com/evenkeel-go/evenkeel/gctune"
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/admin"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
@@ -46,6 +48,8 @@ type process struct {
 	metrics   *metrics
 	log       *slog.Logger
 	logLevel  slog.LevelVar
+	tuner     *gctune.Tuner
+	recorder  *flight.Recorder // or nil
 
 	settings  atomic.Pointer[settings]
 	unready   atomic.Pointer[access.Problem]
@@ -74,6 +78,15 @@ func run(ctx context.Context, opts Options, offerings []offering) error {
 	p.metrics = newMetrics(p.services)
 	p.unready.Store(errStarting)
 	p.adopt(s)
+
+	if err := p.startTuner(s); err != nil {
+		return err
+	}
+	defer p.tuner.Stop()
+	if err := p.startRecorder(s); err != nil {
+		return err
+	}
+	defer p.recorder.Stop()
 	return p.run(ctx)
 }
 
@@ -99,11 +112,16 @@ func (p *process) run(ctx context.Context) error {
 		Guard:   &p.guard,
 		Metrics: p.metrics.registry,
 		Log:     p.log,
+		Flight:  p.recorder,
 		Unready: p.unready.Load,
 		Reload:  func(force bool) (any, *access.Problem) { return p.reload(ctx, force) },
 	}
 	adminCtx, stopAdmin := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { return server.Serve(adminCtx, ln) })
+	group.Go(func() error {
+		p.watchMemory(adminCtx)
+		return nil
+	})
 	group.Go(func() error {
 		defer stopAdmin()
 		return p.loadAndServe(ctx, urlOf(ln))
@@ -171,6 +189,9 @@ func (p *process) newServer() (*httpd.Server, error) {
 	}
 	server := httpd.New(routes, &p.guard, p.log)
 	p.metrics.registry.MustRegister(server)
+	if p.recorder != nil {
+		server.Watch(p.recorder.Observe)
+	}
 	return server, nil
 }
 

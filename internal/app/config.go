@@ -32,6 +32,8 @@ type settings struct {
 		Delay   config.Duration `yaml:"delay"`
 		Timeout config.Duration `yaml:"timeout"`
 	} `yaml:"drain"`
+	GC     gcSettings      `yaml:"gc"`
+	Flight *flightSettings `yaml:"flight"`
 
 	// Each service's section is a pointer here, and an entry in catalogue.
 	Delivery  *delivery.Config  `yaml:"delivery"`
@@ -102,6 +104,13 @@ func (s *settings) needRestart(next *settings, offerings []offering) error {
 	fixed("listen", s.Listen, next.Listen)
 	fixed("admin.listen", s.Admin.Listen, next.Admin.Listen)
 	fixed("data_dir", s.DataDir, next.DataDir)
+	section := func(name string, same bool) {
+		if !same {
+			errs = append(errs, &causeError{causeRestart, fmt.Errorf("%s changed, which needs a restart", name)})
+		}
+	}
+	section("gc", s.GC == next.GC)
+	section("flight", s.flightOptions() == next.flightOptions())
 	state := map[bool]string{true: "on", false: "off"}
 	for _, o := range offerings {
 		fixed(o.name, state[o.isOn(s)], state[o.isOn(next)])

@@ -1,25 +1,121 @@
 package app
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"runtime/debug"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/evenkeel-go/evenkeel/gctune"
+	"github.com/evenkeel-go/evenkeel/internal/config"
 )
 
-// loadingGCPercent is the garbage allowed while loading. The old data and the
-// new are both live then, and the default would let garbage double the two.
-const loadingGCPercent = 30
+// gcSettings is the section "gc", as docs/gc.md describes it.
+type gcSettings struct {
+	Floor       config.Size `yaml:"floor"`
+	TargetCPU   float64     `yaml:"target_cpu"`
+	MemoryLimit config.Size `yaml:"memory_limit"`
+}
+
+// Validate says in the file's terms what gctune would refuse.
+func (s *gcSettings) Validate() error {
+	var errs []error
+	size := func(name string, size config.Size) {
+		if size != 0 && (size < 1<<20 || size > 1<<50) {
+			errs = append(errs, fmt.Errorf("%s must be from 1MiB to 1024TiB", name))
+		}
+	}
+	size("floor", s.Floor)
+	size("memory_limit", s.MemoryLimit)
+	if s.TargetCPU < 0 || s.TargetCPU >= 1 {
+		errs = append(errs, fmt.Errorf("target_cpu is %v; give a share under 1, such as 0.05 for 5%%", s.TargetCPU))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *gcSettings) options() gctune.Options {
+	return gctune.Options{Floor: int64(s.Floor), TargetCPU: s.TargetCPU, MemoryLimit: int64(s.MemoryLimit)}
+}
+
+// startTuner leaves p.tuner nil, which does nothing, if the program has one already.
+func (p *process) startTuner(s *settings) (err error) {
+	p.tuner, err = gctune.Start(s.GC.options())
+	if errors.Is(err, gctune.ErrStarted) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	p.metrics.registry.MustRegister(tunerMetrics{p.tuner})
+	if p.tuner.Stats().Reason == gctune.Operator {
+		p.log.Info("GOGC or GOMEMLIMIT is set, so the collector is not tuned")
+	}
+	return nil
+}
 
 // spareMemory keeps the heap tight until the function that it returns is called,
 // which frees the old data and the garbage of loading. Serving allocates nothing,
 // so no collection would come by itself for minutes.
-func spareMemory() (release func()) {
-	usual := debug.SetGCPercent(loadingGCPercent)
-	if usual < loadingGCPercent { // the operator has set it lower, or off
-		debug.SetGCPercent(usual)
-	}
+func (p *process) spareMemory() (release func()) {
+	loosen := p.tuner.Tighten()
 	return func() {
-		debug.SetGCPercent(usual)
-		debug.FreeOSMemory()
+		debug.FreeOSMemory() // first, so that the goal does not double the old data
+		loosen()
 		time.AfterFunc(time.Second, debug.FreeOSMemory) // for what a request was still reading
+	}
+}
+
+// watchMemory logs when memory runs out, since a process that is killed for it
+// leaves no other word.
+func (p *process) watchMemory(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for was := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		stats := p.tuner.Stats()
+		is := stats.Reason == gctune.Exhausted
+		if is && !was {
+			p.log.Warn("live data leaves no room in memory", "live_bytes", stats.Live, "outside_bytes", stats.Outside,
+				"limit_bytes", stats.MemoryLimit, "limit_source", stats.LimitSource)
+		} else if was && !is {
+			p.log.Info("there is room in memory again")
+		}
+		was = is
+	}
+}
+
+type tunerMetrics struct{ tuner *gctune.Tuner }
+
+var (
+	gcGoal    = prometheus.NewDesc("evenkeel_gc_goal_bytes", "The heap goal.", nil, nil)
+	gcFloor   = prometheus.NewDesc("evenkeel_gc_floor_bytes", "The floor under the heap goal, or 0.", nil, nil)
+	gcCPU     = prometheus.NewDesc("evenkeel_gc_cpu_ratio", "The share of the process's CPU time that recent collections took.", nil, nil)
+	gcLimit   = prometheus.NewDesc("evenkeel_gc_memory_limit_bytes", "The memory that the process may use, or 0 if not known.", nil, nil)
+	gcOutside = prometheus.NewDesc("evenkeel_gc_outside_bytes", "The part of that limit that is not the Go runtime's to use.", nil, nil)
+	gcReason  = prometheus.NewDesc("evenkeel_gc_reason", "1 for the reason why the heap goal is what it is.", []string{"reason"}, nil)
+)
+
+func (m tunerMetrics) Describe(ch chan<- *prometheus.Desc) { prometheus.DescribeByCollect(m, ch) }
+
+func (m tunerMetrics) Collect(ch chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		ch <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	stats := m.tuner.Stats()
+	gauge(gcGoal, float64(stats.Goal))
+	gauge(gcFloor, float64(stats.Floor))
+	gauge(gcCPU, stats.CPU)
+	gauge(gcLimit, float64(stats.MemoryLimit))
+	gauge(gcOutside, float64(stats.Outside))
+	holds := map[gctune.Reason]float64{stats.Reason: 1}
+	for _, reason := range []gctune.Reason{gctune.Floor, gctune.LiveHeap, gctune.Limit, gctune.Exhausted, gctune.Tightened, gctune.Operator} {
+		gauge(gcReason, holds[reason], string(reason))
 	}
 }

@@ -55,7 +55,7 @@ func (p *process) reread(ctx context.Context, force bool) (Report, error) {
 
 // apply changes nothing until every service has prepared.
 func (p *process) apply(ctx context.Context, s *settings, force bool) (Report, error) {
-	defer spareMemory()()
+	defer p.spareMemory()()
 
 	commits, report, err := prepareAll(ctx, p.services, s, force)
 	if err != nil {
