@@ -1,25 +1,42 @@
 package shed
 
 import (
+	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
+	"runtime"
 	"strconv"
+	"strings"
 	"time"
 )
 
-// Handler returns middleware that holds next to the limit.
+// Handler returns middleware that holds next to the limit. A refused request
+// gets a 503 with Retry-After.
+//
+// A request gives its slot back when next returns, or as soon as its headers
+// leave: on a flush, on a hijack, or with a body too large to buffer. So streams,
+// WebSockets and slow readers hold none. Nor does a client that is slow to send its body.
 func (l *Limiter) Handler(next http.Handler) http.Handler {
+	options := l.gate.options
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ticket, err := l.Acquire(r.Context(), l.options.Classify(r))
+		ticket, err := l.Acquire(r.Context(), options.Classify(r))
 		if err != nil {
 			w.Header().Set("Retry-After", strconv.Itoa(int(l.RetryAfter()/time.Second)))
-			l.options.Refuse.ServeHTTP(w, r)
+			options.Refuse.ServeHTTP(w, r)
 			return
 		}
-		defer ticket.Done(Failed)
-		next.ServeHTTP(w, r)
-		ticket.Done(Served)
+		defer ticket.Done(Failed) // if next panics
+
+		// Handlers that only compute run one a core, and the rest of a storm waits
+		// for the scheduler, unseen. Yielding moves that wait to after Acquire.
+		runtime.Gosched()
+
+		reply := &reply{ResponseWriter: w, request: withPatientBody(r, ticket), ticket: ticket}
+		next.ServeHTTP(reply, reply.request)
+		reply.release()
 	})
 }
 
@@ -34,8 +51,27 @@ func OutcomeOf(status int) Outcome {
 	return Served
 }
 
+func outcomeIn(ctx context.Context, status int) Outcome {
+	switch err := ctx.Err(); {
+	case errors.Is(err, context.DeadlineExceeded):
+		return Overloaded
+	case err != nil:
+		return Abandoned
+	}
+	return OutcomeOf(status)
+}
+
+// byAddress takes an IPv6 client by its /64, since it may use any address in that.
 func byAddress(r *http.Request) Request {
-	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	host, _, err := net.SplitHostPort(r.RemoteAddr)
+	if err != nil {
+		host = r.RemoteAddr // as middleware that reads forwarding headers leaves it
+	}
+	if strings.Contains(host, ":") {
+		if addr, err := netip.ParseAddr(host); err == nil && !addr.Is4In6() {
+			host = string(addr.AsSlice()[:8])
+		}
+	}
 	return Request{Client: host}
 }
 

@@ -34,7 +34,6 @@ type Options struct {
 }
 
 const (
-	defaultMaxWait  = time.Second
 	defaultMaxQueue = 4096
 	defaultMinLimit = 2
 	defaultMaxLimit = 1 << 16
@@ -53,7 +52,6 @@ func (o Options) withDefaults() (Options, error) {
 	case o.MaxLimit > 0 && o.MinLimit > o.MaxLimit:
 		return o, fmt.Errorf("shed: MinLimit is %d, above MaxLimit of %d", o.MinLimit, o.MaxLimit)
 	}
-	o.MaxWait = cmp.Or(o.MaxWait, defaultMaxWait)
 	o.MaxQueue = cmp.Or(o.MaxQueue, defaultMaxQueue)
 	o.MaxLimit = cmp.Or(o.MaxLimit, max(defaultMaxLimit, o.MinLimit))
 	o.MinLimit = cmp.Or(o.MinLimit, min(defaultMinLimit, o.MaxLimit))

@@ -1,0 +1,2 @@
+// Package shed keeps a service at full capacity under overload.
+package shed
