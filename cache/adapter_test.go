@@ -26,6 +26,7 @@ type adapter[K comparable, V any] struct {
 type methods[K comparable, V any] interface {
 	anyCache
 	Delete(K)
+	KeepFor(context.Context, K, time.Duration)
 	All() iter.Seq2[K, V]
 	Load(context.Context, K, func(context.Context, K) (V, error)) (V, error)
 	LoadMany(context.Context, []K, []V, []error, func(context.Context, []K) (map[K]V, error)) error
@@ -53,6 +54,10 @@ func (a adapter[K, V]) found(key int, value V, ok bool) (stamp, bool) {
 }
 
 func (a adapter[K, V]) delete(key int) { a.Delete(a.key(key)) }
+
+func (a adapter[K, V]) keepFor(ctx context.Context, key int, ttl time.Duration) {
+	a.KeepFor(ctx, a.key(key), ttl)
+}
 
 func (a adapter[K, V]) all(yield func(int, stamp) bool) {
 	for key, value := range a.All() {

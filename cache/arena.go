@@ -23,6 +23,7 @@ type arena struct {
 	seed   maphash.Seed
 
 	head, tail, end int // no sweep is under way if tail == end
+	scout, scouted  int // the buckets of so many records, up to scout, have been fetched
 	liveBytes       int
 	sparse          int // with fewer entries than this, the table is halved
 	spared          int // records in a row, though room was short
@@ -97,7 +98,11 @@ func (a *arena) put(p *probe, key string, value []byte, now millis) slot {
 	}
 
 	size := recordHeader + len(key) + len(value)
-	a.advance(size, a.room())
+	if a.count < a.limit {
+		a.advance(size, a.room())
+	} else { // slots are what is short, so each entry takes at least a slot's share
+		a.advance(max(size, a.room()/a.limit), a.room())
+	}
 	a.fitTable(p, size)
 	offset := a.reserve(size, now)
 	appendRecord(a.memory[offset:offset], key, value)
@@ -156,7 +161,9 @@ func (a *arena) reserve(size int, now millis) int {
 		}
 		a.sweep(now, a.tooFullFor(size))
 	}
-	a.head += size
+	if a.head += size; a.head > a.room()/4*3 {
+		a.markDense()
+	}
 	return a.head - size
 }
 
@@ -166,8 +173,9 @@ func (a *arena) tooFullFor(size int) bool { return a.liveBytes+size > a.room()/5
 // sweep deals with the record at the tail, starting a sweep if none is under way.
 func (a *arena) sweep(now millis, mayEvict bool) {
 	if a.tail == a.end {
-		a.head, a.tail, a.end = 0, 0, a.head
+		a.head, a.tail, a.end, a.scout, a.scouted = 0, 0, a.head, 0, 0
 	}
+	a.scoutAhead()
 	offset := uint32(a.tail)
 	key, value, _ := a.record(offset)
 	record := a.memory[a.tail:][:recordHeader+len(key)+len(value)]
@@ -185,6 +193,17 @@ func (a *arena) sweep(now millis, mayEvict bool) {
 		*payloadOf[uint32](at) = uint32(a.head)
 		a.head += copy(a.memory[a.head:], record)
 	}
+}
+
+// scoutAhead has the buckets fetched that the next few sweeps will look in.
+func (a *arena) scoutAhead() {
+	for ; a.scouted < 6 && a.scout < a.end; a.scouted++ {
+		key, value, _ := a.record(uint32(a.scout))
+		p := a.core.probe(maphash.Bytes(a.seed, key))
+		p.announce(1)
+		a.scout += recordHeader + len(key) + len(value)
+	}
+	a.scouted--
 }
 
 func (a *arena) slotOf(key []byte, offset uint32) (pair, slot, bool) {

@@ -77,11 +77,7 @@ func (c *Bytes) probeOf(key string) probe { return c.probe(maphash.String(c.seed
 // read appends a key's value, expired or not, and returns its lease.
 func (c *Bytes) read(dst []byte, key string) (_ []byte, l lease, now millis) {
 	p := c.probeOf(key)
-	if lockFree {
-		buckets := p.pair()
-		buckets.announce()
-		buckets.announcePayloads()
-	}
+	p.announce(1)
 	now = c.early()
 	s, a := p.shard, &c.arenas[p.shard.index]
 	for try, start := 0, len(dst); ; try++ {
@@ -128,7 +124,7 @@ func (c *Bytes) Set(key string, value []byte) error { return c.SetWithTTL(key, v
 // SetWithTTL is Set with this entry's own TTL.
 func (c *Bytes) SetWithTTL(key string, value []byte, ttl time.Duration) error {
 	p := c.probeOf(key)
-	p.announce()
+	p.announce(1) // the line of offsets and ghosts
 	l, now := c.lease(ttl)
 	p.shard.mu.Lock()
 	defer p.shard.mu.Unlock()

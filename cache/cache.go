@@ -13,8 +13,9 @@ import (
 // A Cache maps keys to values, both of types without pointers. Make one with [New].
 type Cache[K comparable, V any] struct {
 	*core
-	hasher hasher[K]
-	loader loader[K, V]
+	eagerLines int
+	hasher     hasher[K]
+	loader     loader[K, V]
 }
 
 // An entry is a Cache's payload. The value is first so that, if it has no size,
@@ -56,13 +57,23 @@ func newCache[K comparable, V any](o Options, h hasher[K]) (*Cache[K, V], error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cache[K, V]{core: core, hasher: h}
+	c := &Cache[K, V]{core: core, hasher: h, eagerLines: eagerLines(stride, len(core.memory))}
 	c.loader = newLoader(core, c)
 	core.eachShard(func(i int, s *shard) {
 		s.store, s.limit = c, (entries+i)/shards
 		s.headers, s.ghosts, s.width = newRow(s.memory, 0, stride), newRow(s.memory, buckets*stride, ghostSetBytes), width
 	})
 	return c, nil
+}
+
+// eagerLines returns how many lines of a bucket's payloads to fetch along with its
+// header, before it is known which is wanted: all, and so wait for memory once
+// rather than twice, unless they are many or likely to be near at hand.
+func eagerLines(bucketBytes, allBytes int) int {
+	if bucketBytes > 8*cacheLine || allBytes < 16<<20 {
+		return 0
+	}
+	return bucketBytes/cacheLine - 1
 }
 
 // divide returns the shards, and the buckets of each, that hold so many entries.
@@ -133,7 +144,7 @@ func (c *Cache[K, V]) read(p *probe, key K, value *V) (l lease) {
 // Get returns the value of a key, and whether it has one.
 func (c *Cache[K, V]) Get(key K) (value V, ok bool) {
 	p := c.probe(c.hasher.hash(key))
-	p.announce()
+	p.announce(c.eagerLines)
 	now := c.early()
 	l := c.read(&p, key, &value)
 	ok = c.live(l, now) && !l.notFound()
@@ -141,54 +152,6 @@ func (c *Cache[K, V]) Get(key K) (value V, ok bool) {
 		value = *new(V)
 	}
 	return value, ok
-}
-
-// GetMany does as Get for each key, into values and found, and returns how many
-// it found. It panics if either is shorter than keys.
-//
-// On a large cache it is several times as fast as Get, since it waits for the
-// memory of all the keys at once.
-func (c *Cache[K, V]) GetMany(keys []K, values []V, found []bool) (hits int) {
-	checkRoom(len(keys), len(values), len(found))
-	c.readMany(keys, values, func(i int, l lease, now millis) {
-		if found[i] = c.live(l, now) && !l.notFound(); found[i] {
-			hits++
-		} else {
-			values[i] = *new(V)
-		}
-	})
-	c.stripe().hits.Add(uint64(hits))
-	c.stripe().misses.Add(uint64(len(keys) - hits))
-	return hits
-}
-
-func checkRoom(keys, values, outcomes int) {
-	if values < keys || outcomes < keys {
-		panic(fmt.Sprintf("cache: %d keys, but room for %d answers", keys, min(values, outcomes)))
-	}
-}
-
-// readMany reads keys in groups, in three passes, each of which has fetched what
-// the next will read.
-func (c *Cache[K, V]) readMany(keys []K, values []V, each func(i int, l lease, now millis)) {
-	var probes [64]probe
-	for start := 0; start < len(keys); start += len(probes) {
-		group := keys[start:min(start+len(probes), len(keys))]
-		for i, key := range group {
-			probes[i] = c.probe(c.hasher.hash(key))
-			probes[i].announce()
-		}
-		now := c.early()
-		for i := 0; lockFree && i < len(group); i++ {
-			buckets := probes[i].pair()
-			if m := buckets.match(probes[i].tag()); m != 0 {
-				announce(bytesOf(payloadOf[entry[K, V]](buckets.first(m))))
-			}
-		}
-		for i, key := range group {
-			each(start+i, c.read(&probes[i], key, &values[start+i]), now)
-		}
-	}
 }
 
 // Set gives a key a value, for the TTL of the options from now.
@@ -202,7 +165,8 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) {
 		return
 	}
 	p := c.probeOf(key)
-	p.announce()
+	p.announce(c.eagerLines)
+	p.announceGhosts()
 	l, now := c.lease(ttl)
 	p.shard.mu.Lock()
 	c.loader.overrule(&p, key)
@@ -224,7 +188,7 @@ func (c *Cache[K, V]) put(p *probe, key K, value V, l lease, now millis) {
 		s.advance(1, s.limit)
 		for s.shift > 0 && s.crowded(p) {
 			if s.grow(); s.shift == 0 {
-				markDense(s.memory)
+				s.markDense()
 			}
 		}
 		at = s.claim(p, now)

@@ -21,7 +21,7 @@ import "context"
 // stored, but see [ErrNotFound] and [ErrStale].
 func (c *Cache[K, V]) Load(ctx context.Context, key K, fn func(context.Context, K) (V, error)) (value V, err error) {
 	p := c.probeOf(key)
-	p.announce()
+	p.announce(c.eagerLines)
 	now := c.early()
 	if err := c.judge(c.read(&p, key, &value), now); err != errUnsettled { //nolint:errorlint // never wrapped
 		return value, err

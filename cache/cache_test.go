@@ -43,7 +43,7 @@ func TestGetManyEqualsGet(t *testing.T) {
 		c.Set(int32(2*key), key+1)
 	}
 	values, found := make([]int, 300), make([]bool, 300)
-	for _, n := range []int{0, 1, 63, 64, 65, 128, 300, 50} {
+	for _, n := range []int{0, 1, lead, 2*lead + 1, 4*lead + 1, 63, 64, 65, 128, 300, 50} {
 		keys := convert(make([]int, n), func(int) int32 { return r.Int32N(10_000) })
 		hits := c.GetMany(keys, values, found)
 		for i, key := range keys {

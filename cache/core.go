@@ -11,10 +11,11 @@ type core struct {
 	shards   []shard
 	fullSize int // of each shard's table
 	clock
-	options  Options
-	reserved int
-	counters *[counterStripes]counters
-	model    model
+	options     Options
+	memory      []byte
+	denseShards atomic.Int64
+	counters    *[counterStripes]counters
+	model       model
 
 	loads, loadFailures atomic.Uint64
 }
@@ -27,11 +28,11 @@ const teachers = 4
 func newCore(o Options, shards, shardBytes, fullSize int) (*core, error) {
 	c := &core{shards: make([]shard, shards), fullSize: fullSize, clock: newClock(&o), options: o, counters: new([counterStripes]counters)}
 	stride := roundUp(shardBytes, os.Getpagesize())
-	c.reserved = shards * stride
-	memory, err := reserve(c.reserved, c.shards)
+	memory, err := reserve(shards*stride, c.shards)
 	if err != nil {
 		return nil, err
 	}
+	c.memory = memory
 	for i := range c.shards {
 		s := &c.shards[i]
 		s.core, s.index, s.teaches, s.earliest = c, i, i < teachers, never

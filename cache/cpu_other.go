@@ -6,6 +6,7 @@ import "unsafe"
 
 const hasFences = false
 
-func prefetch(_, _ unsafe.Pointer) {}
-func loadFence()                   {}
-func storeFence()                  {}
+func prefetch(_, _ unsafe.Pointer)               {}
+func prefetchBuckets(_, _ unsafe.Pointer, _ int) {}
+func loadFence()                                 {}
+func storeFence()                                {}

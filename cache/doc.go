@@ -11,8 +11,8 @@
 // Every method is safe for concurrent use, and takes effect on each key at one
 // moment during its call. A Get after a Set sees that value or a later one, unless
 // it has expired or been evicted: never a torn value, or another key's. A Set is
-// never dropped or queued. Get and Set allocate nothing, and a cache runs no
-// goroutine but those of loads.
+// never dropped or queued. Get and Set allocate nothing. A cache keeps no
+// goroutine: it starts one for a load, and a brief one to ask for huge pages.
 //
 // A Cache never holds more than MaxEntries, and evicts nothing while it holds
 // under 90% of that. A Bytes evicts nothing while its keys and values, with 64

@@ -15,13 +15,15 @@ func (s *shard) use(h *history) {
 
 // recall returns the history with which a key enters the table.
 func (s *shard) recall(p *probe) history {
-	if s.evictions > 0 { // or else the ghosts' memory is untouched, and stays so
-		ghosts := p.ghostSet()
-		for i := range ghosts {
-			if g := &ghosts[i]; g.print == p.ghostPrint() {
-				g.print = 0
-				s.use(&g.history)
-				return g.history
+	if s.arrivals++; s.evictions > 0 { // or else the ghosts' memory is untouched, and stays so
+		wanted := ghostPrint(p.hash)
+		for _, ghosts := range p.ghostSets() {
+			for i := range ghosts {
+				if g := &ghosts[i]; g.print == wanted {
+					g.print = 0
+					s.use(&g.history)
+					return g.history
+				}
 			}
 		}
 	}
@@ -30,19 +32,14 @@ func (s *shard) recall(p *probe) history {
 
 // victim returns the entry of least worth in a key's buckets. If both are empty,
 // which only a tiny cache allows at its limit, it looks through all.
-func (s *shard) victim(p *probe) (victim slot) {
-	least := worth(math.MaxUint64)
+func (s *shard) victim(buckets *pair) slot {
+	victim, least := s.leastIn(buckets[0])
 	consider := func(bucket *header) {
-		for i, h := range &bucket.histories {
-			if w := s.core.model.worth(h, s.tick); w < least && bucket.tags[i] != 0 {
-				least, victim = w, slot{bucket, i}
-			}
+		if at, w := s.leastIn(bucket); w < least {
+			victim, least = at, w
 		}
 	}
-	for _, bucket := range p.pair() {
-		consider(bucket)
-	}
-	if victim.bucket == nil {
+	if consider(buckets[1]); least == noWorth {
 		for i := range s.size() {
 			consider(s.bucket(i))
 		}
@@ -50,18 +47,32 @@ func (s *shard) victim(p *probe) (victim slot) {
 	return victim
 }
 
-// evict removes an entry, and leaves its ghost. That takes a free place or any
-// other's, so some ghosts last long enough to show a distant reuse.
+// noWorth is what leastIn gives for an empty bucket.
+const noWorth worth = math.MaxUint64 / slotsPerBucket
+
+// leastIn carries each slot's index below its worth, which spares it the branches.
+func (s *shard) leastIn(bucket *header) (slot, worth) {
+	model, tick, least := &s.core.model, s.tick, worth(math.MaxUint64)
+	for i, h := range &bucket.histories {
+		ranked := model.worth(h, tick)*slotsPerBucket + worth(i)
+		if bucket.tags[i] == 0 {
+			ranked = math.MaxUint64
+		}
+		least = min(least, ranked)
+	}
+	return slot{bucket, int(least % slotsPerBucket)}, least / slotsPerBucket
+}
+
+// evict removes an entry, and leaves its ghost by its bucket. That takes a free
+// place or any other's, so some ghosts last long enough to show a distant reuse.
 func (s *shard) evict(at slot) {
-	p := s.core.probe(s.store.hashOf(at))
-	ghosts := p.ghostSet()
-	place := &ghosts[s.evictions%slotsPerBucket]
+	ghosts, place := s.ghostSet(s.indexOf(at.bucket)), int(s.evictions%slotsPerBucket)
 	for i := range ghosts {
 		if ghosts[i].print == 0 {
-			place = &ghosts[i]
+			place = i
 		}
 	}
-	*place = ghost{p.ghostPrint(), *at.history()}
+	ghosts[place] = ghost{ghostPrint(s.store.hashOf(at)), *at.history()}
 	s.remove(at)
 	s.evictions++
 }
@@ -100,8 +111,9 @@ func (s *shard) survey() {
 		}
 	}
 	if s.teaches {
-		s.core.model.noteTick(&census, float32(size)/float32(n), s.index == 0)
+		s.core.model.noteTick(&census, float32(size)/float32(n), s.arrivals, s.index == 0)
 	}
+	s.arrivals = 0
 }
 
 // A census counts entries and ghosts.

@@ -44,10 +44,16 @@ type stage uint8
 
 const stages = 2 * tickBits
 
-func stageOf(age uint16) stage {
-	shift := max(bits.Len16(age), 2) - 2
-	return stage(2*shift + int(age>>shift))
-}
+func stageOf(age uint16) stage { return stageTable[age&tickMask] }
+
+// An eviction asks for sixteen stages, so they are worked out ahead.
+var stageTable = func() (table [tickMask + 1]stage) {
+	for age := range uint(len(table)) {
+		shift := max(bits.Len(age), 2) - 2
+		table[age] = stage(2*shift + int(age>>shift))
+	}
+	return table
+}()
 
 // ticks returns how long a stage lasts.
 func (s stage) ticks() float32 { return float32(int(1) << max(int(s)/2-1, 0)) }
@@ -62,6 +68,10 @@ type ghost struct {
 
 type ghostSet [slotsPerBucket]ghost
 
-func (p *probe) ghostPrint() uint16 { return max(uint16(p.hash>>8), 1) }
+func ghostPrint(hash uint64) uint16 { return max(uint16(hash>>8), 1) }
 
-func (p *probe) ghostSet() *ghostSet { return p.shard.ghostSet(p.buckets[0] >> p.shard.shift) }
+// ghostSets returns those of a key's two buckets.
+func (p *probe) ghostSets() [2]*ghostSet {
+	t := &p.shard.table
+	return [2]*ghostSet{t.ghostSet(p.buckets[0] >> (t.shift & 63)), t.ghostSet(p.buckets[1] >> (t.shift & 63))}
+}

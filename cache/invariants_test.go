@@ -1,6 +1,9 @@
 package cache
 
-import "testing"
+import (
+	"math"
+	"testing"
+)
 
 // checkShard compares what a shard believes with what its table holds.
 func checkShard(t *testing.T, s *shard) {
@@ -99,5 +102,28 @@ func TestStagesTileTheAges(t *testing.T) {
 	}
 	for s := range stage(stages) {
 		equal(t, "a stage's length", s.ticks(), ages[s])
+	}
+}
+
+func TestBestYieldsEqualTryingEveryStay(t *testing.T) {
+	r := seeded(1)
+	for range 1000 {
+		var rates [stages]float32
+		for s := range rates {
+			rates[s] = float32(r.IntN(4)) * r.Float32() / stage(s).ticks() / 4
+		}
+		for from, got := range bestYields(&rates) {
+			var hits, stay, want float64
+			waiting := 1.0
+			for s := stage(from); s < stages; s++ {
+				rate, ticks := float64(rates[s]), float64(s.ticks())
+				waiting /= 1 + rate*ticks
+				hits, stay = hits+waiting*rate*ticks, stay+waiting*ticks
+				want = max(want, hits/stay)
+			}
+			if !(math.Abs(float64(got)-want) <= want/1000) {
+				t.Fatalf("from stage %d, the rates %v yield %v, want %v", from, rates, got, want)
+			}
+		}
 	}
 }

@@ -61,6 +61,7 @@ type subject interface {
 	all(yield func(int, stamp) bool)
 	load(ctx context.Context, key int, fn loadOne) (stamp, error)
 	loadMany(ctx context.Context, keys []int, fn loadAll) ([]stamp, []error, error)
+	keepFor(ctx context.Context, key int, ttl time.Duration)
 	checkInvariants()
 }
 

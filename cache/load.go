@@ -48,7 +48,7 @@ type call struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	done   chan struct{}
-	ttls   ownTTLs
+	leases ownLeases
 	// waiters is those that want it. At zero it is cancelled, and takes no more.
 	waiters atomic.Int64
 }
@@ -223,7 +223,7 @@ func (l *loader[K, V]) enlist(ctx context.Context, b *batch[K, V], index int, ke
 func (l *loader[K, V]) begin(ctx context.Context, b *batch[K, V], p *probe, key K) *load[V] {
 	if b.call == nil {
 		b.call = &call{done: make(chan struct{})}
-		b.call.ctx, b.call.cancel = context.WithCancel(context.WithValue(context.WithoutCancel(ctx), l.core, &b.call.ttls))
+		b.call.ctx, b.call.cancel = context.WithCancel(context.WithValue(context.WithoutCancel(ctx), l.core, &b.call.leases))
 	}
 	b.call.waiters.Add(1)
 	begun := &load[V]{call: b.call}
@@ -283,11 +283,11 @@ func (l *loader[K, V]) finish(key K, done *load[V]) {
 		}
 		value, ttl, notFound = *new(V), l.options.NotFoundTTL, 1
 	}
-	if ttl = ttlOf(&done.call.ttls, key, ttl); ttl <= 0 {
+	lease, now := l.lease(ttl)
+	if lease = leaseOf(&done.call.leases, key, lease); !l.live(lease, now) {
 		l.target.drop(&p, key)
 		return
 	}
-	lease, now := l.lease(ttl)
 	l.target.put(&p, key, value, lease|notFound, now)
 }
 

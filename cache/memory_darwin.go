@@ -9,4 +9,4 @@ const (
 	adviceSparse  = unix.MADV_NORMAL
 )
 
-func markDense([]byte) {}
+func (*shard) useHugePages(bool) {}

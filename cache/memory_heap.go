@@ -7,5 +7,6 @@ const offHeap = false
 
 func reserve(size int, _ []shard) ([]byte, error) { return make([]byte, size), nil }
 
-func release([]byte)   {}
-func markDense([]byte) {}
+func release([]byte) {}
+
+func (*shard) useHugePages(bool) {}

@@ -3,9 +3,11 @@
 package cache
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -34,7 +36,7 @@ func wantResident(t *testing.T, c *core, pagesAShard int) {
 		total += n
 	}
 	if limit := pagesAShard * len(c.shards) * os.Getpagesize(); total > limit {
-		t.Errorf("%d of %d bytes are resident, want at most %d", total, c.reserved, limit)
+		t.Errorf("%d of %d bytes are resident, want at most %d", total, len(c.memory), limit)
 	}
 }
 
@@ -91,4 +93,47 @@ func TestAForgottenCacheIsUnmapped(t *testing.T) {
 		time.Sleep(5 * time.Millisecond) // cleanups give no sign
 	}
 	t.Error("the memory is still mapped")
+}
+
+// wantsHugePages reports whether the kernel has been told to use them for a shard.
+func wantsHugePages(t *testing.T, s *shard) bool {
+	t.Helper()
+	smaps, err := os.ReadFile("/proc/self/smaps")
+	must(t, err)
+	address, within := uintptr(unsafe.Pointer(&s.memory[0])), false
+	for line := range strings.Lines(string(smaps)) {
+		var from, to uintptr
+		if n, _ := fmt.Sscanf(line, "%x-%x", &from, &to); n == 2 {
+			within = from <= address && address < to
+		} else if within && strings.HasPrefix(line, "VmFlags:") {
+			return strings.Contains(line, " hg")
+		}
+	}
+	return false
+}
+
+func TestHugePagesAreForAFullCacheOnly(t *testing.T) {
+	c := mustNew[int, [1000]byte](t, Options{MaxBytes: 2 * leastHuge})
+	b := mustNewBytes(t, Options{MaxBytes: 2 * leastHuge})
+	control := &mustNewBytes(t, Options{MaxBytes: leastHuge}).shards[0]
+	if advise(control.memory, unix.MADV_HUGEPAGE); !wantsHugePages(t, control) {
+		t.Skip("this kernel has no transparent huge pages")
+	}
+	check := func(keys int, want bool) {
+		t.Helper()
+		c.Clear()
+		b.Clear()
+		for key := range keys {
+			c.Set(key, [1000]byte{})
+			must(t, b.Set(strconv.Itoa(key), make([]byte, 1000)))
+		}
+		for _, core := range []*core{c.core, b.core} {
+			equal(t, "whether it wants huge pages", wantsHugePages(t, &core.shards[0]), want)
+			equal(t, "whether all shards are dense", core.denseShards.Load() == int64(len(core.shards)), want)
+		}
+	}
+	for range 2 {
+		check(3000, false)
+		check(40_000, true)
+	}
 }

@@ -18,6 +18,7 @@ type model struct {
 
 	mu          sync.Mutex
 	hits, waits [classes][stages]float32
+	arrivals    float32
 	ticks       int
 }
 
@@ -25,6 +26,8 @@ const (
 	ticksPerLesson = 8
 	// retention, for each lesson, forgets half of the past in about five fills.
 	retention = 0.983
+	// falseRecalls is how often a new key is taken for one of its buckets' ghosts.
+	falseRecalls = 2.0 * slotsPerBucket / (1 << 16)
 )
 
 // A worth orders entries by the model's opinion, and then the younger higher.
@@ -40,10 +43,11 @@ func (m *model) noteHit(h history, tick uint16) {
 }
 
 // noteTick takes a census of a part of a shard, which stands for scale times as
-// much. One shard leads, and its ticks pace the lessons.
-func (m *model) noteTick(c *census, scale float32, leads bool) {
+// much, and the count of keys that have come to it. One shard leads, and its ticks pace the lessons.
+func (m *model) noteTick(c *census, scale float32, arrivals int, leads bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.arrivals += float32(arrivals)
 	for class := range c {
 		for stage, n := range &c[class] {
 			m.waits[class][stage] += scale * float32(n)
@@ -58,13 +62,21 @@ func (m *model) noteTick(c *census, scale float32, leads bool) {
 
 func (m *model) learn() {
 	var allHits, allWaits [stages]float32
+	var total float32
 	for class := range classes {
 		for stage := range stages {
 			m.hits[class][stage] += float32(m.newHits[class][stage].Swap(0))
 			allHits[stage] += m.hits[class][stage]
 			allWaits[stage] += m.waits[class][stage]
+			total += m.hits[class][stage]
 		}
 	}
+	// Hits that chance could explain teach nothing. All are then of equal worth,
+	// and the oldest go first.
+	if total < 4+3*falseRecalls*m.arrivals {
+		clear(allHits[:])
+	}
+	m.arrivals = fade(m.arrivals)
 	for class := range classes {
 		var rates [stages]float32
 		for s := range stage(stages) {
@@ -75,8 +87,8 @@ func (m *model) learn() {
 			}
 			*hits, *waits = fade(*hits), fade(*waits)
 		}
-		for s := range stage(stages) {
-			m.worths[class][s].Store(math.Float32bits(bestYield(&rates, s)))
+		for s, yield := range bestYields(&rates) {
+			m.worths[class][s].Store(math.Float32bits(yield))
 		}
 	}
 }
@@ -89,16 +101,27 @@ func fade(count float32) float32 {
 	return count * retention
 }
 
-// bestYield returns the hits a tick of keeping an entry from one stage through
+// bestYields returns the hits a tick of keeping an entry from each stage through
 // the best later one.
-func bestYield(rates *[stages]float32, from stage) (best float32) {
-	var hits, stay float32
-	waiting := float32(1) // the chance that it has had no hit yet
-	for s := from; s < stages && waiting > 1e-6; s++ {
-		waiting /= 1 + rates[s]*s.ticks()
-		hits += waiting * rates[s] * s.ticks()
-		stay += waiting * s.ticks()
-		best = max(best, hits/stay)
+//
+// A stretch of stages is worth extending only by one that yields more. So, from
+// the last stage back, each swallows the best stretches after it while they do.
+func bestYields(rates *[stages]float32) (yields [stages]float32) {
+	type stretch struct {
+		hits, stay float32
+		waiting    float32 // the chance of coming through it with no hit
+		end        stage
 	}
-	return best
+	var best [stages]stretch
+	for i := range stage(stages) {
+		s := stages - 1 - i
+		waiting := 1 / (1 + rates[s]*s.ticks())
+		b := stretch{waiting * rates[s] * s.ticks(), waiting * s.ticks(), waiting, s + 1}
+		for b.end < stages && b.waiting > 1e-6 && yields[b.end]*b.stay > b.hits {
+			next := &best[b.end]
+			b = stretch{b.hits + b.waiting*next.hits, b.stay + b.waiting*next.stay, b.waiting * next.waiting, next.end}
+		}
+		best[s], yields[s] = b, b.hits/b.stay
+	}
+	return yields
 }

@@ -20,11 +20,11 @@ func (s *shard) claim(p *probe, now millis) slot {
 	}
 	history := s.recall(p)
 	if s.count >= s.limit {
-		s.evict(s.victim(p))
+		s.evict(s.victim(&buckets))
 	}
 	at, ok := s.freeSlot(&buckets)
 	if !ok {
-		at = s.victim(p)
+		at = s.victim(&buckets)
 		s.evict(at)
 	}
 	*at.tag(), *at.history() = p.tag(), history

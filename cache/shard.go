@@ -18,12 +18,12 @@ import (
 type shard struct {
 	// What readers read.
 	version atomic.Uint64
-	table
 	tick    uint16
 	teaches bool // the model learns from this shard
-	index   int
-	core    *core
-	store   store
+	table
+	index int
+	core  *core
+	store store
 
 	_ [cacheLine]byte
 
@@ -33,10 +33,12 @@ type shard struct {
 	due          millis // and few are before this
 	tolerance    int    // for more leases that end before due
 	progress     int    // towards the next tick
+	arrivals     int    // since the last tick
 	surveyed     int    // the bucket at which the next survey starts
 	evictions    uint64
 	expirations  uint64
 	closed       bool
+	dense        bool // most of the memory has been touched
 	memory       []byte
 
 	_ [cacheLine]byte
@@ -119,12 +121,23 @@ func (s *shard) live(yield func(slot) bool) {
 	}
 }
 
+func (s *shard) markDense() {
+	if !s.dense {
+		s.dense = true
+		s.useHugePages(s.core.denseShards.Add(1) == int64(len(s.core.shards)))
+	}
+}
+
 // empty takes the table back to one bucket, and gives the memory back.
 func (s *shard) empty() {
 	s.beginWrite()
 	defer s.endWrite()
 	*s.bucket(0) = header{}
 	release(s.memory)
+	if s.dense {
+		s.dense = false
+		s.core.denseShards.Add(-1)
+	}
 	for s.size() > 1 {
 		s.shift++
 	}

@@ -40,7 +40,7 @@ func (c *core) count(hit bool) {
 }
 
 func (c *core) stats() Stats {
-	stats := Stats{Loads: c.loads.Load(), LoadFailures: c.loadFailures.Load(), ReservedBytes: c.reserved, OffHeap: offHeap}
+	stats := Stats{Loads: c.loads.Load(), LoadFailures: c.loadFailures.Load(), ReservedBytes: len(c.memory), OffHeap: offHeap}
 	for i := range c.counters {
 		stats.Hits += c.counters[i].hits.Load()
 		stats.Misses += c.counters[i].misses.Load()

@@ -93,6 +93,10 @@ func (t *table) size() int { return (t.fullSize-1)>>t.shift + 1 }
 func (t *table) bucket(i int) *header     { return (*header)(t.headers.at(i)) }
 func (t *table) ghostSet(i int) *ghostSet { return (*ghostSet)(t.ghosts.at(i)) }
 
+func (t *table) indexOf(h *header) int {
+	return int(uintptr(unsafe.Pointer(h))-uintptr(t.headers.first)) / t.headers.stride
+}
+
 // move takes an entry to a free slot.
 func (t *table) move(to, from slot) {
 	*to.tag(), *to.history() = *from.tag(), *from.history()
@@ -138,16 +142,20 @@ func (m matches) rest() matches { return m & (m - 1) }
 // announce has both headers fetched.
 func (p *pair) announce() { prefetch(unsafe.Pointer(p[0]), unsafe.Pointer(p[1])) }
 
-// announcePayloads has the line after each header fetched.
-func (p *pair) announcePayloads() {
-	prefetch(unsafe.Add(unsafe.Pointer(p[0]), cacheLine), unsafe.Add(unsafe.Pointer(p[1]), cacheLine))
-}
-
-// announce has a key's buckets fetched. It reads the shard's shift with no lock.
-func (p *probe) announce() {
+// announce has a key's buckets fetched, with so many lines of their payloads. It
+// reads the shard's shift with no lock.
+func (p *probe) announce(lines int) {
 	if lockFree {
 		buckets := p.pair()
-		buckets.announce()
+		prefetchBuckets(unsafe.Pointer(buckets[0]), unsafe.Pointer(buckets[1]), lines)
+	}
+}
+
+// announceGhosts has a key's ghosts fetched, which it needs if it is new.
+func (p *probe) announceGhosts() {
+	if lockFree {
+		ghosts := p.ghostSets()
+		prefetch(unsafe.Pointer(ghosts[0]), unsafe.Pointer(ghosts[1]))
 	}
 }
 
