@@ -30,10 +30,16 @@ type Search struct {
 type Capacity struct {
 	Rate      float64 `json:"rate"` // the highest that held; 0 if none did
 	Confirmed bool    `json:"confirmed"`
-	// LimitedBy is "target", or else "generator" or "max-rate", when the target may take more.
 	LimitedBy string  `json:"limited_by"`
 	Trials    []Trial `json:"trials"` // in the order that they ran
 }
+
+// What limits a capacity. Unless it is the target, the target may take more.
+const (
+	ByTarget    = "target"
+	ByGenerator = "generator"
+	ByMaxRate   = "max-rate"
+)
 
 // A Trial is one run of a search.
 type Trial struct {
@@ -62,7 +68,7 @@ func FindCapacity(ctx context.Context, target *Target, plan Plan, bounds Search)
 	}
 	s.last.Interrupted = err != nil
 	s.last.Capacity = &s.Capacity
-	if _, warned := s.last.warning(GeneratorBound); s.LimitedBy == "generator" && !warned {
+	if _, warned := s.last.warning(GeneratorBound); s.LimitedBy == ByGenerator && !warned {
 		s.last.Warnings = slices.Insert(s.last.Warnings, 0, s.bound)
 	}
 	return s.last, nil
@@ -99,7 +105,7 @@ func newSearch(target *Target, plan Plan, bounds Search) (*search, error) {
 	bounds.Max = cmp.Or(bounds.Max, MaxRate)
 	bounds.From = min(cmp.Or(bounds.From, 100), bounds.Max)
 	plan.Rate = Steady(bounds.Max, plan.Duration)
-	return &search{Search: bounds, target: target, plan: plan, Capacity: Capacity{LimitedBy: "max-rate"}}, plan.Validate()
+	return &search{Search: bounds, target: target, plan: plan, Capacity: Capacity{LimitedBy: ByMaxRate}}, plan.Validate()
 }
 
 // narrow leaves in s.Rate the highest rate that held a short trial.
@@ -164,10 +170,10 @@ func (s *search) try(ctx context.Context, rate float64, length time.Duration, ve
 	trial := Trial{rate, r.Seconds, r.Rates.Good, r.ErrorShare(), r.Latency, r.missed()}
 	s.Trials = append(s.Trials, trial)
 	if trial.Missed != "" {
-		s.LimitedBy = "target"
+		s.LimitedBy = ByTarget
 		// Running into MaxInFlight is what an overloaded target causes.
 		if w, bound := r.warning(GeneratorBound); bound && r.Generator.PeakInFlight < r.Generator.MaxInFlight {
-			s.LimitedBy, s.bound = "generator", Warning{w.Kind, "At " + FormatRate(rate) + ": " + w.Message}
+			s.LimitedBy, s.bound = ByGenerator, Warning{w.Kind, "At " + FormatRate(rate) + ": " + w.Message}
 		}
 	}
 	return trial.Missed == "", nil

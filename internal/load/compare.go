@@ -3,6 +3,7 @@ package load
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -29,7 +30,7 @@ type Comparison struct {
 
 // A Change is one figure of two runs.
 type Change struct {
-	Figure      string  `json:"figure"` // good_rate, p50, p90, p99, p999 or error_share
+	Figure      string  `json:"figure"` // capacity, good_rate, p50, p90, p99, p999 or error_share
 	Before      float64 `json:"before"`
 	After       float64 `json:"after"`
 	Noise       float64 `json:"noise"` // the difference that chance could explain, in the same unit
@@ -45,6 +46,10 @@ func Compare(before, after *Result) *Comparison {
 	c := &Comparison{Notes: comparisonNotes(before, after)}
 	a, b := before.blocks(), after.blocks()
 
+	if before.Capacity != nil && after.Capacity != nil {
+		capacity := Change{Figure: "capacity", Before: before.Capacity.Rate, After: after.Capacity.Rate}
+		c.add(capacity, 0, 2*(resolution-1)*capacity.Before, +1)
+	}
 	rate := Change{Figure: "good_rate", Before: before.Rates.Good, After: after.Rates.Good}
 	goodRate := func(b block) float64 { return float64(b.OK) / b.seconds }
 	c.add(rate, margin(a, b, goodRate), 0.05*rate.Before, +1)
@@ -65,6 +70,11 @@ func Compare(before, after *Result) *Comparison {
 	failures := Change{Figure: "error_share", Before: before.ErrorShare(), After: after.ErrorShare()}
 	c.add(failures, shareMargin(before.Counts, after.Counts), 0.1*failures.Before, -1)
 	return c
+}
+
+// Worse reports whether any figure is worse beyond noise.
+func (c *Comparison) Worse() bool {
+	return slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Verdict == Worse })
 }
 
 // add judges a change. spread is NaN if it is unknown, and up is +1 if more is better.
@@ -145,8 +155,7 @@ func shareMargin(a, b Counts) float64 {
 func comparisonNotes(before, after *Result) []string {
 	notes := []string{}
 	if before.Capacity != nil && after.Capacity != nil {
-		notes = append(notes, fmt.Sprintf("Capacity went from %s to %s, and a search resolves about 4%%. The figures are of the runs at those rates.",
-			FormatRate(before.Capacity.Rate), FormatRate(after.Capacity.Rate)))
+		notes = append(notes, "The figures after capacity are of each search's last run, so they may be of different rates.")
 	} else if a, b := before.Test.String(), after.Test.String(); a != b {
 		notes = append(notes, fmt.Sprintf("The tests differ: the first is %s, and the second %s.", a, b))
 	}

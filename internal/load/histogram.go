@@ -55,6 +55,19 @@ func (h Histogram) At(percentile float64) time.Duration {
 	return time.Duration(h.counts.ValueAtPercentile(percentile)) * time.Microsecond
 }
 
+// timeFrom adds up the durations that are at least so long, in seconds.
+func (h Histogram) timeFrom(least time.Duration) (total float64) {
+	if h.counts != nil {
+		h.counts.ForEachBucket(func(micros, n int64) bool {
+			if micros >= least.Microseconds() {
+				total += float64(micros) * float64(n) / 1e6
+			}
+			return true
+		})
+	}
+	return total
+}
+
 // MarshalText encodes the histogram.
 func (h Histogram) MarshalText() ([]byte, error) {
 	if h.counts == nil {

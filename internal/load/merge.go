@@ -41,6 +41,9 @@ func Merge(runs []*Result, slo SLO) (*Result, error) {
 		}
 	}
 	m.Target = strings.Join(targets, ", ")
+	if len(runs) == 1 {
+		m.Capacity, m.Stalls = runs[0].Capacity, runs[0].Stalls
+	}
 	m.conclude(slo)
 	m.inheritWarnings(runs)
 	return m, nil

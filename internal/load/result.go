@@ -108,6 +108,14 @@ func (r *Result) Err() error {
 		r.Requests-r.OK, r.Requests, r.Target, r.Errors, slices.Collect(maps.Values(r.ErrorExamples)), r.Status)
 }
 
+// MissedSLO reports whether the test fell short of its SLO, or a search found no rate that holds it.
+func (r *Result) MissedSLO() bool {
+	if r.Capacity != nil && (r.Capacity.Rate == 0 || !r.Capacity.Confirmed) {
+		return r.Capacity.Rate == 0
+	}
+	return r.SLO != nil && !r.SLO.Met
+}
+
 func (r *Result) route(name string) *Tally {
 	i := slices.IndexFunc(r.Routes, func(route Route) bool { return route.Name == name })
 	if i < 0 {
@@ -128,7 +136,7 @@ func (r *Result) conclude(slo SLO) {
 	r.Rates = Rates{perSecond(r.Requests, r.Seconds), perSecond(r.Answered, r.ReplySeconds), perSecond(r.OK, r.ReplySeconds)}
 	r.Rate = r.Rates.Answered
 	r.summarize()
-	r.GoodLatency, r.FailedLatency = PercentilesOf(r.Histograms.Good), PercentilesOf(r.Histograms.Failed)
+	r.GoodLatency, r.FailedLatency = PercentilesOf(r.Histograms.Good), PercentilesOf(r.NotGood())
 	r.Generator.Lag = PercentilesOf(r.Generator.Lags)
 	r.Timeline.summarize()
 	for i := range r.Routes {

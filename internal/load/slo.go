@@ -42,6 +42,13 @@ func ParseSLO(text string) (SLO, error) {
 	return slo, nil
 }
 
+// UnmarshalText is [ParseSLO]. It adds to the goals that s has.
+func (s *SLO) UnmarshalText(text []byte) error {
+	more, err := ParseSLO(string(text))
+	*s = append(*s, more...)
+	return err
+}
+
 func parseClause(text string) (c clause, err error) {
 	parts := clausePattern.FindStringSubmatch(text)
 	if parts == nil || (parts[1] == "rate") != (parts[2] == ">") {

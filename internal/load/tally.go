@@ -104,6 +104,13 @@ func (t *Tally) Overall() Distribution {
 	return o
 }
 
+// NotGood returns the latency of the requests that got no good reply.
+func (t *Tally) NotGood() (h Histogram) {
+	h.add(t.Histograms.Failed)
+	h.add(t.Histograms.Abandoned)
+	return h
+}
+
 type overall struct{ withFailures, withoutFailures Histogram }
 
 func (o overall) At(percentile float64) time.Duration {

@@ -26,9 +26,8 @@ type Target struct {
 
 // A Tape describes the list of requests that a target goes round.
 type Tape struct {
-	Requests int  `json:"requests"`
-	Distinct int  `json:"distinct"`
-	Varies   bool `json:"varies"` // its requests differ each time round
+	Requests int `json:"requests"`
+	Distinct int `json:"distinct"` // above Requests if they differ each time round
 }
 
 // CPUUse says how to tell that a driver has run out of CPU.

@@ -16,6 +16,7 @@ type Timeline struct {
 
 // An Interval tallies the requests that were scheduled in it, whenever they ended.
 type Interval struct {
+	At float64 `json:"at_seconds"` // its start
 	Tally
 	Replies     int64 `json:"replies"` // that arrived in it
 	GoodReplies int64 `json:"good_replies"`
@@ -78,6 +79,7 @@ func sum(intervals []Interval) *Interval {
 func (t *Timeline) summarize() {
 	t.StepMillis = t.Step().Milliseconds()
 	for i := range t.Intervals {
+		t.Intervals[i].At = (time.Duration(i) * t.Step()).Seconds()
 		t.Intervals[i].summarize()
 	}
 }

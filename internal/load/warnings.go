@@ -69,8 +69,8 @@ func (r *Result) generatorBound() string {
 func (r *Result) smallTape() string {
 	const mostPasses, mostRepeats, ample = 3, 20, 100_000
 	tape, sent := r.Tape, r.Requests-r.NeverSent
-	if tape == nil || tape.Varies || tape.Distinct == 0 || tape.Distinct >= ample ||
-		sent < mostPasses*int64(tape.Requests) && sent < mostRepeats*int64(tape.Distinct) {
+	if tape == nil || tape.Distinct == 0 || tape.Distinct >= ample ||
+		sent < mostPasses*int64(max(tape.Requests, tape.Distinct)) && sent < mostRepeats*int64(tape.Distinct) {
 		return ""
 	}
 	return fmt.Sprintf("Each of the tape's %s distinct requests was sent about %s times, so caches may have answered most of them. Use a tape of %s or more, or vary its requests with {{random 1 1000000}}.",
@@ -79,11 +79,24 @@ func (r *Result) smallTape() string {
 
 func (r *Result) closedStall() string {
 	s := r.Stalls
-	if s == nil || s.LongestSeconds*1000 < 4*r.Latency.P90 || s.Seconds <= r.ReplySeconds/1000 {
+	if s == nil {
 		return ""
 	}
-	return fmt.Sprintf("Nothing was answered for %s, from %s on, and stalls took %s of the test. The clients waited too, so the percentiles miss all that real users would have sent meanwhile. Run an open test, with --rate %.0f.",
-		formatSeconds(s.LongestSeconds), formatSeconds(math.Round(s.LongestAt*10)/10), FormatShare(min(s.Seconds/r.ReplySeconds, 1)), max(0.8*r.Rates.Answered, 1))
+	mend := fmt.Sprintf("A client that waits sends nothing, so the percentiles miss all that real users would have sent meanwhile. Run an open test, with --rate %.0f.",
+		max(0.8*r.Rates.Answered, 1))
+	if s.LongestSeconds*1000 >= 4*r.Latency.P90 && s.Seconds > r.ReplySeconds/1000 {
+		return fmt.Sprintf("Nothing was answered for %s, from %s on, and stalls took %s of the test. %s",
+			formatSeconds(s.LongestSeconds), formatSeconds(math.Round(s.LongestAt*10)/10), FormatShare(min(s.Seconds/r.ReplySeconds, 1)), mend)
+	}
+	// A stall may hold only some of the clients, as a lock or one bad replica does.
+	all := r.NotGood()
+	all.add(r.Histograms.Good)
+	slow := max(shortestStall, 10*all.At(99))
+	if share := all.timeFrom(slow) / all.timeFrom(0); share > 0.05 {
+		return fmt.Sprintf("The clients spent %s of their time in requests that stalled for up to %s, too few to show at p99. %s",
+			FormatShare(share), FormatMillis(r.Latency.Max), mend)
+	}
+	return ""
 }
 
 func (r *Result) warmingUp() string {

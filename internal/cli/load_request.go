@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/evenkeel-go/evenkeel/internal/capture"
+	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/load/httpload"
+	"github.com/evenkeel-go/evenkeel/internal/load/tape"
+)
+
+type loadRequestFlags struct {
+	Tape       string      `placeholder:"FILE" help:"Go round these requests: URL lines, JSON lines, vegeta targets, an access log, HAR or Yandex.Tank ammo, gzipped or not. - is standard input."`
+	TapeFormat tape.Format `enum:"auto,urls,jsonl,vegeta,log,har,ammo" default:"auto" help:"One of ${enum}."`
+	Method     string      `short:"X" placeholder:"GET" help:"The method, where a tape names none; POST if there is a body."`
+	Header     []string    `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header for every request. Repeat it for more."`
+	Body       string      `xor:"body" placeholder:"TEXT" help:"The body, where a tape has none."`
+	BodyFile   string      `xor:"body" placeholder:"FILE" help:"The same, from a file."`
+}
+
+type loadCheckFlags struct {
+	ExpectStatus *httpload.Statuses `placeholder:"2xx,3xx" help:"The statuses of a good reply."`
+	ExpectBody   string             `placeholder:"TEXT" help:"A good reply holds this text."`
+	RejectBody   string             `placeholder:"TEXT" help:"A good reply does not hold this text."`
+	MaxBody      config.Size        `default:"256MiB" help:"Give up on a reply that is longer."`
+}
+
+type loadLinkFlags struct {
+	HTTP2      bool   `name:"http2" help:"Speak HTTP/2, and not HTTP/1.1. On an http URL, it is spoken in the clear."`
+	KeepAlive  bool   `default:"true" negatable:"" help:"Keep connections; without it, each request opens its own."`
+	CA         string `name:"ca" aliases:"cacert,ca-file" placeholder:"FILE" help:"Trust the certificates in this PEM file, and no others."`
+	Cert       string `placeholder:"FILE" help:"Present this client certificate."`
+	Key        string `placeholder:"FILE" help:"Its key, if that is not in the same file."`
+	ServerName string `placeholder:"HOST" help:"Ask TLS for this name, and not the URL's."`
+	Insecure   bool   `short:"k" help:"Accept any certificate."`
+	BusyPoll   bool   `help:"Never sleep: spend whole CPUs on the most exact times (plain HTTP/1.1 on Linux)."`
+}
+
+// options returns as much as the flags alone decide.
+func (c *loadRunCommand) options() (httpload.Options, error) {
+	options := httpload.Options{
+		URL: c.URL, Method: c.Request.Method, Body: c.Request.Body,
+		HTTP2: c.Link.HTTP2, NoKeepAlive: !c.Link.KeepAlive, BusyPoll: c.Link.BusyPoll,
+		Checks: httpload.Checks{
+			Statuses: c.Checks.ExpectStatus, BodyHas: []byte(c.Checks.ExpectBody), BodyLacks: []byte(c.Checks.RejectBody), MaxBody: int64(c.Checks.MaxBody),
+		},
+	}
+	for _, text := range c.Request.Header {
+		h, err := tape.ParseHeader(text)
+		switch name := strings.ToLower(h.Name); {
+		case err != nil:
+			return options, inFlag("header", err)
+		case name == "connection" && strings.EqualFold(h.Value, "close"):
+			options.NoKeepAlive = true
+		case name == "accept-encoding" && h.Value != "identity" && c.Checks.ExpectBody+c.Checks.RejectBody != "":
+			return options, errors.New("a compressed body cannot be checked; leave out the Accept-Encoding header")
+		}
+		options.Header = append(options.Header, h)
+	}
+	if c.Link.Key != "" && c.Link.Cert == "" {
+		return options, errors.New("--key needs its --cert")
+	}
+	_, urlErr := httpload.ParseURL(c.URL)
+	_, methodErr := tape.ParseMethod(c.Request.Method)
+	return options, cmp.Or(urlErr, inFlag("method", methodErr))
+}
+
+func (c *loadRunCommand) readFiles(options *httpload.Options, out *output) (err error) {
+	if options.TLS, err = c.Link.tlsConfig(); err != nil {
+		return err
+	}
+	if c.Request.BodyFile != "" {
+		if options.Body, err = readRequestBody(c.Request.BodyFile); err != nil {
+			return inFlag("body-file", err)
+		}
+	}
+	if c.Request.Tape != "" {
+		options.Tape, err = c.Request.readTape(out)
+	}
+	return err
+}
+
+func (f *loadRequestFlags) readTape(out *output) ([]tape.Request, error) {
+	from := out.stdin
+	if f.Tape != "-" {
+		file, err := os.Open(f.Tape)
+		if err != nil {
+			return nil, inFlag("tape", err)
+		}
+		defer file.Close()
+		from = file
+	}
+	bodies := map[string]string{}
+	read, err := tape.Read(from, tape.Options{Format: f.TapeFormat, ReadBody: func(name string) (body string, err error) {
+		beside := filepath.Join(filepath.Dir(f.Tape), name)
+		if _, err := os.Stat(name); err != nil && !filepath.IsAbs(name) {
+			name = beside
+		}
+		if _, known := bodies[name]; !known {
+			bodies[name], err = readRequestBody(name)
+		}
+		return bodies[name], err
+	}})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Tape, err)
+	}
+	if read.Skipped > 0 {
+		fmt.Fprintf(out.stderr, "%s: left out %s with no HTTP request to send\n", f.Tape, count(read.Skipped, "record"))
+	}
+	return read.Requests, nil
+}
+
+func readRequestBody(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	body, err := io.ReadAll(io.LimitReader(file, tape.MaxBody+1))
+	if len(body) > tape.MaxBody {
+		return "", fmt.Errorf("%s is over %d MiB, the most that a body can be", name, tape.MaxBody>>20)
+	}
+	return string(body), err
+}
+
+func (f *loadLinkFlags) tlsConfig() (*tls.Config, error) {
+	settings := &tls.Config{ServerName: f.ServerName, InsecureSkipVerify: f.Insecure}
+	if f.CA != "" {
+		text, err := os.ReadFile(f.CA)
+		if err != nil {
+			return nil, inFlag("ca", err)
+		}
+		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(text), "\uFEFF"))) {
+			return nil, fmt.Errorf("--ca: %s holds no PEM certificate", f.CA)
+		}
+	}
+	if f.Cert != "" {
+		pair, err := tls.LoadX509KeyPair(f.Cert, cmp.Or(f.Key, f.Cert))
+		if err != nil {
+			return nil, inFlag("cert", err)
+		}
+		settings.Certificates = []tls.Certificate{pair}
+	}
+	return settings, nil
+}
+
+// pprofPort returns nil if there is none.
+func (c *loadRunCommand) pprofPort(settings *tls.Config) (port *capture.Port, err error) {
+	if c.Pprof != "" {
+		if port, err = capture.NewPort(c.Pprof, &http.Transport{TLSClientConfig: settings.Clone()}); err != nil {
+			return nil, usageError{"--pprof: " + err.Error()}
+		}
+	}
+	return port, nil
+}

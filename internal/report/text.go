@@ -1,0 +1,61 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+)
+
+// WriteText writes the table for a terminal.
+func (t Table) WriteText(w io.Writer) {
+	out := table.NewWriter()
+	out.SetOutputMirror(w)
+	out.Style().Options = table.OptionsNoBordersAndSeparators
+	out.Style().Format.Header = text.FormatDefault
+	out.Style().Box.PaddingLeft, out.Style().Box.PaddingRight = "", "  "
+	out.SuppressTrailingSpaces()
+	var header table.Row
+	var configs []table.ColumnConfig
+	for i, column := range t.Columns {
+		if header = append(header, column.Name); column.Numeric {
+			configs = append(configs, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
+		}
+	}
+	out.AppendHeader(header)
+	out.SetColumnConfigs(configs)
+	for _, cells := range t.Rows {
+		var row table.Row
+		for _, cell := range cells {
+			row = append(row, Printable(cell))
+		}
+		out.AppendRow(row)
+	}
+	out.Render()
+}
+
+// WriteText writes the note for a terminal, as a paragraph.
+func (n Note) WriteText(w io.Writer) {
+	const width = 100
+	line := Printable(n.Title) + ":"
+	for word := range strings.FieldsSeq(Printable(n.Text)) {
+		if len(line)+len(word) >= width {
+			_, _ = io.WriteString(w, line+"\n")
+			line = " "
+		}
+		line += " " + word
+	}
+	_, _ = io.WriteString(w, line+"\n")
+}
+
+// Printable keeps text to one line that cannot steer a terminal.
+func Printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, s)
+}
