@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
+)
+
+const (
+	costSeconds = 3
+	costLength  = "3s"
+	connections = "64"
+	openRate    = 10_000 // about the most that vegeta holds on one CPU
+)
+
+// A side returns how many good replies it got, and what its whole process used.
+type side func() (replies float64, usage measure.Usage, err error)
+
+// race returns each side's thousands of requests for a CPU-second, and for a second.
+func race(sides ...side) (perCPU, perSecond []measure.Series, err error) {
+	perSecond = make([]measure.Series, len(sides))
+	var turns []func() (float64, error)
+	for i, run := range sides {
+		turns = append(turns, func() (float64, error) {
+			replies, usage, err := run()
+			perSecond[i] = append(perSecond[i], replies/costSeconds/1000)
+			return replies / usage.CPUSeconds / 1000, err
+		})
+	}
+	perCPU, err = measure.Interleave(*rounds, turns...)
+	return perCPU, perSecond, err
+}
+
+func (b *bench) closed(url string) error {
+	perCPU, perSecond, err := race(b.evenkeel(url, "--clients", connections), wrk(url))
+	if err != nil {
+		return err
+	}
+	b.AtLeast("Requests a CPU-second, closed, against wrk", perCPU[0].Over(perCPU[1]), "x", 0.9, measure.Against(perCPU[0], perCPU[1], "k"))
+	b.Note("The rate that it finds, against wrk's", perSecond[0].Over(perSecond[1]), "x", measure.Against(perSecond[0], perSecond[1], "k/s"))
+	return nil
+}
+
+func (b *bench) open(url string) error {
+	perCPU, _, err := race(b.evenkeel(url, "--rate", strconv.Itoa(openRate)), b.vegeta(url))
+	if err != nil {
+		return err
+	}
+	b.AtLeast("Requests a CPU-second, open at 10,000/s, against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
+	return nil
+}
+
+func (b *bench) evenkeel(url string, flags ...string) side {
+	return func() (float64, measure.Usage, error) {
+		result, usage, err := b.ours.Cost(url, append(flags, "--duration", costLength)...)
+		if err != nil {
+			return 0, usage, err
+		}
+		return float64(result.OK), usage, result.Err()
+	}
+}
+
+var wrkCount = regexp.MustCompile(`(\d+) requests in`)
+
+func wrk(url string) side {
+	return func() (float64, measure.Usage, error) {
+		out, usage, err := measure.RunOn(generatorCPU, "wrk", "--threads", "1", "--connections", connections, "--duration", costLength, url)
+		count := wrkCount.FindSubmatch(out)
+		if count == nil || bytes.Contains(out, []byte("errors")) || bytes.Contains(out, []byte("Non-2xx")) {
+			return 0, usage, cmp.Or(err, fmt.Errorf("wrk printed:\n%s", out))
+		}
+		replies, err := strconv.ParseFloat(string(count[1]), 64)
+		return replies, usage, err
+	}
+}
+
+// vegeta is charged for its attack alone, with no bodies kept, and not for its report.
+func (b *bench) vegeta(url string) side {
+	targets, results := filepath.Join(b.dir, "targets"), filepath.Join(b.dir, "results")
+	return func() (float64, measure.Usage, error) {
+		if err := os.WriteFile(targets, []byte("GET "+url+"\n"), 0o600); err != nil {
+			return 0, measure.Usage{}, err
+		}
+		_, usage, err := measure.RunOn(generatorCPU, "vegeta", "attack", "-targets", targets, "-output", results,
+			"-rate", strconv.Itoa(openRate), "-duration", costLength, "-max-body", "0")
+		if err != nil {
+			return 0, usage, err
+		}
+		out, err := exec.Command("vegeta", "report", "-type", "json", results).Output()
+		var report struct{ Requests, Success float64 }
+		if err == nil {
+			err = json.Unmarshal(out, &report)
+		}
+		return report.Requests * report.Success, usage, err
+	}
+}
