@@ -155,6 +155,15 @@ func perSecond(n int64, seconds float64) float64 {
 	return float64(n) / seconds
 }
 
+// Between adds up the intervals from the one that holds a moment, up to the one that holds another.
+func (r *Result) Between(from, to time.Duration) *Interval {
+	first := r.Timeline.index(from)
+	total := sum(r.Timeline.Intervals[first:max(r.Timeline.index(to), first)])
+	total.At = (time.Duration(first) * r.Timeline.Step()).Seconds()
+	total.summarize()
+	return total
+}
+
 // scheduled returns the intervals that lie wholly within the schedule.
 func (r *Result) scheduled() []Interval {
 	return r.Timeline.Intervals[:r.Timeline.index(seconds(r.Seconds))]
