@@ -79,7 +79,7 @@ func (b *Builder) Edit(r Record) {
 // On an error it returns dst as it was. The fields stay set until Reset or Edit.
 //
 // A scalar that equals its default is left out, and a vector whose elements have a
-// key is sorted by it.
+// key is sorted by it. Every string must be UTF-8.
 func (b *Builder) Finish(dst []byte, options ...Option) ([]byte, error) {
 	if b.err != nil {
 		return dst, b.err

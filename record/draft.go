@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"unicode/utf8"
 )
 
 // A draft is a record under construction: a tree in one slice of bytes, in which
@@ -135,21 +134,26 @@ func (d *draft) putScalar(p place, bits uint64) {
 	}
 }
 
+// textRoom returns what a string takes in a draft. Its bytes are followed by zeros:
+// its NUL and padding, and a blank for the length of the next. So strings that were
+// set one after another lie as they will on the wire.
+func textRoom(length int) int { return roundUp(length+1, offsetSize) + offsetSize }
+
 // putText sets a string, or a vector of bytes.
 func (d *draft) putText(at int, text string) error {
 	if !d.fits(int64(len(text))) {
 		return errTooLarge
 	}
-	d.setRef(at, ref{len(d.bytes), len(text), len(text)})
-	d.bytes = append(d.bytes, text...)
-	return nil
-}
-
-func (d *draft) putValidText(p place, text string) error {
-	if p.typ.kind == KindString && !utf8.ValidString(text) {
-		return errNotUTF8
+	start, room := len(d.bytes), textRoom(len(text))
+	d.setRef(at, ref{start, len(text), len(text)})
+	if room > cap(d.bytes)-start {
+		d.bytes = slices.Grow(d.bytes, room)
 	}
-	return d.putText(p.at, text)
+	end := start + room
+	d.bytes = d.bytes[:end]
+	binary.LittleEndian.PutUint64(d.bytes[end-8:end], 0)
+	copy(d.bytes[start:], text)
+	return nil
 }
 
 func (d *draft) text(at int) string {

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 )
@@ -82,8 +81,6 @@ func defaultOf[T Value](f form, of *field) (zero T) {
 	return zero
 }
 
-var errNotUTF8 = errors.New("the string is not UTF-8; keep such bytes in a vector of ubyte")
-
 // write converts a value, and puts it in a draft.
 func write[T Value](f form, d *draft, to place, v T) error {
 	switch f {
@@ -91,9 +88,9 @@ func write[T Value](f form, d *draft, to place, v T) error {
 		d.putScalar(to, toBits(v))
 		return nil
 	case asString:
-		return d.putValidText(to, cast[string](v))
+		return d.putText(to.at, cast[string](v))
 	case asBytes:
-		return d.putValidText(to, borrowString(cast[[]byte](v)))
+		return d.putText(to.at, borrowString(cast[[]byte](v)))
 	case asName:
 		bits, err := to.typ.enum.parse(cast[string](v))
 		d.putScalar(to, bits)

@@ -1,9 +1,6 @@
 package record
 
-import (
-	"encoding/binary"
-	"unicode/utf8"
-)
+import "encoding/binary"
 
 // A Handle reads and writes one field as a T. It is safe for concurrent use, and
 // allocates nothing.
@@ -128,21 +125,21 @@ func (h Handle[T]) Set(b *Builder, v T) {
 		a.setByPath(b, v)
 		return
 	}
-	node := b.bytes[b.node:]
-	node[a.mark] = 1
+	bytes, at := b.bytes, b.node+a.slot
+	bytes[b.node+a.mark] = 1
 	switch {
 	case sizeOf[T]() == sizeOf[string]() && a.form == asString:
-		if text := cast[string](v); !utf8.ValidString(text) || b.putText(b.node+a.slot, text) != nil {
-			a.setByPath(b, v) // for the fault
+		if err := b.putText(at, cast[string](v)); err != nil {
+			b.note(a.path, err)
 		}
 	case sizeOf[T]() == 8:
-		binary.LittleEndian.PutUint64(node[a.slot:], cast[uint64](v))
+		binary.LittleEndian.PutUint64(bytes[at:at+8], cast[uint64](v))
 	case sizeOf[T]() == 4:
-		binary.LittleEndian.PutUint32(node[a.slot:], cast[uint32](v))
+		binary.LittleEndian.PutUint32(bytes[at:at+4], cast[uint32](v))
 	case sizeOf[T]() == 2:
-		binary.LittleEndian.PutUint16(node[a.slot:], cast[uint16](v))
+		binary.LittleEndian.PutUint16(bytes[at:at+2], cast[uint16](v))
 	default:
-		node[a.slot] = cast[uint8](v)
+		bytes[at] = cast[uint8](v)
 	}
 }
 

@@ -80,7 +80,9 @@ func (r *jsonReader) string(to place) error {
 	}
 	start := len(r.bytes)
 	r.bytes, err = quoted.Append(r.bytes)
-	r.setRef(to.at, ref{start: start, count: len(r.bytes) - start})
+	length := len(r.bytes) - start
+	r.alloc(textRoom(length) - length)
+	r.setRef(to.at, ref{start: start, count: length})
 	return err
 }
 

@@ -157,12 +157,16 @@ func (t *Table) index(origins []syntax.Entry) error {
 
 // layOut places a table's fields in its vtable and in a draft's node.
 func (t *Table) layOut() {
+	var widestFirst []*field
 	t.size, t.align, t.nodeSize = offsetSize, offsetSize, nodeHeader+len(t.fields)
 	for i := range t.fields {
 		f := &t.fields[i]
 		f.id, f.offset, f.slot = i, vtableHeader+2*i, t.nodeSize
 		t.size, t.align, t.nodeSize = t.size+f.size, max(t.align, f.align), t.nodeSize+max(f.slotSize, minNodeSlot)
-		t.widestFirst = append(t.widestFirst, f)
+		widestFirst = append(widestFirst, f)
+		if f.size > minNodeSlot {
+			t.wide = append(t.wide, f)
+		}
 		if !f.kind.isInline() {
 			t.offsets = append(t.offsets, f)
 		}
@@ -173,7 +177,13 @@ func (t *Table) layOut() {
 			f.tag, t.unions = &t.fields[i-1], append(t.unions, f)
 		}
 	}
-	slices.SortStableFunc(t.widestFirst, func(a, b *field) int { return cmp.Compare(b.align, a.align) })
+	slices.SortStableFunc(widestFirst, func(a, b *field) int { return cmp.Compare(b.align, a.align) })
+	for _, f := range widestFirst {
+		t.cells = append(t.cells, cell{
+			defaultBits: f.defaultBits, hasDefault: f.kind.isScalar() && !f.optional,
+			slot: uint32(f.slot), mark: uint16(nodeHeader + f.id), entry: uint16(f.offset), size: uint16(f.size),
+		})
+	}
 	t.weight = tableWeight + int64(len(t.fields)/4)
 	if t.key != nil {
 		t.weight += t.key.weight // JSON has it, stored or not
@@ -183,7 +193,8 @@ func (t *Table) layOut() {
 // heaviestPart returns the most that the table, or one of its fields, can weigh.
 func (t *Table) heaviestPart() int64 {
 	heaviest := t.weight + vtableWeight(vtableHeader+2*len(t.fields))
-	for _, f := range t.widestFirst {
+	for i := range t.fields {
+		f := &t.fields[i]
 		heaviest = max(heaviest, f.weight, f.element().weight)
 	}
 	return heaviest

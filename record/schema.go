@@ -61,7 +61,8 @@ type Table struct {
 	key        *field
 
 	// Selections of fields, each for the loop that needs it.
-	widestFirst, offsets, required, unions []*field
+	cells                           []cell // all, widest first
+	wide, offsets, required, unions []*field
 
 	size, align int   // of a struct; of a table, the most that it can need
 	nodeSize    int   // in a draft
@@ -131,9 +132,4 @@ type field struct {
 	tag         *field // of a union, or a vector of them
 
 	isTag, optional, required, deprecated, hashed bool
-}
-
-// omits reports whether a table leaves out a field whose slot holds bits.
-func (f *field) omits(bits uint64) bool {
-	return bits == f.defaultBits && f.kind.isScalar() && !f.optional
 }

@@ -1,9 +1,12 @@
 package record
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
-// This file holds all the unsafe code, and none of it does arithmetic on an
-// address: every read and write of a buffer has Go's own bounds check.
+// This file holds all the unsafe code. Every read of a caller's buffer has Go's own
+// bounds check.
 //
 // Strings and bytes are borrowed from a buffer that its owner leaves unchanged.
 //
@@ -45,4 +48,25 @@ func toBits[T Value](v T) uint64 {
 func sizeOf[T Value]() int {
 	var v T
 	return int(unsafe.Sizeof(v))
+}
+
+// A block is a writer's own memory, without bounds checks. Only pack uses it, on
+// slices cut to the sizes in a [Table], and at places that follow from that table's
+// layout alone, never from data.
+type block struct{ start unsafe.Pointer }
+
+func unchecked(b []byte) block { return block{unsafe.Pointer(unsafe.SliceData(b))} }
+
+func (b block) u8(at int) uint8 { return *(*uint8)(unsafe.Add(b.start, at)) }
+
+func (b block) u64(at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(b.start, at))[:])
+}
+
+func (b block) put16(at int, v uint16) {
+	binary.LittleEndian.PutUint16((*[2]byte)(unsafe.Add(b.start, at))[:], v)
+}
+
+func (b block) put64(at int, v uint64) {
+	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(b.start, at))[:], v)
 }

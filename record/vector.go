@@ -108,6 +108,13 @@ func (h VectorHandle[T]) Add(b *Builder, fill func(*Builder)) {
 	if err := b.fill(to, fill); err != nil {
 		b.note(h.path, inElement(i, err))
 	}
+	if to.typ.kind != KindStruct || h.member != nil {
+		return
+	}
+	// A struct lies in its vector, which has moved if fill made that grow.
+	if vector, ok := b.reach(h.path); ok && i < b.len(vector) {
+		copy(b.bytes[b.element(vector, i).at:], b.bytes[to.at:][:to.typ.size])
+	}
 }
 
 // Clear leaves a table's vector out of the record.

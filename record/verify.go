@@ -100,7 +100,13 @@ func (v *verifier) table(t *Table, pos int64) error {
 		if f.kind.isInline() {
 			continue
 		}
-		if err := v.field(r, f, pos+offset); err != nil {
+		var err error
+		if f.kind == KindString {
+			err = v.string(pos + offset)
+		} else {
+			err = v.field(r, f, pos+offset)
+		}
+		if err != nil {
 			return inField(f.name, err)
 		}
 	}
@@ -169,14 +175,23 @@ func (v *verifier) member(union *enum, tag uint8, at int64) error {
 
 // target verifies the string, table or vector that an offset points to.
 func (v *verifier) target(t *typ, at int64) error {
+	if t.kind == KindString {
+		return v.string(at)
+	}
 	pos, ok := v.follow(at, offsetSize)
 	switch {
 	case !ok:
 		return errOutside
 	case t.kind == KindTable:
 		return v.table(t.table, pos)
-	case t.kind == KindVector:
-		return v.vector(t.elem, pos, "")
+	}
+	return v.vector(t.elem, pos, "")
+}
+
+func (v *verifier) string(at int64) error {
+	pos, ok := v.follow(at, offsetSize)
+	if !ok {
+		return errOutside
 	}
 	length := int64(v.data.u32(int(pos)))
 	end := pos + offsetSize + length

@@ -27,7 +27,9 @@ const recentVTables = 16
 
 // record writes the draft to w.out, and returns where its root offset is.
 func (w *writer) record(d *draft, t *Table, options Option) (root int, err error) {
-	w.draft, w.out, w.vtables = d, w.out[:0], w.vtables[:0]
+	w.draft = d
+	w.out = w.out[:0]
+	w.vtables = w.vtables[:0]
 	w.align, w.depth, w.dropUnknown = offsetSize, 0, options&DropUnknown != 0
 	if options&SizePrefixed != 0 {
 		root, w.align = offsetSize, 8 // so that a record after this one is aligned too
@@ -57,7 +59,7 @@ func (w *writer) pad(align, ahead int) {
 }
 
 func (w *writer) point(at, target int) {
-	binary.LittleEndian.PutUint32(w.out[at:], uint32(target-at))
+	binary.LittleEndian.PutUint32(w.out[at:at+offsetSize], uint32(target-at))
 }
 
 func (w *writer) table(t *Table, node int) (int, error) {
@@ -65,47 +67,83 @@ func (w *writer) table(t *Table, node int) (int, error) {
 		return 0, err
 	}
 	w.pad(t.align, offsetSize)
-	pos := len(w.out)
-	vtable := w.placeVTable(w.inlineFields(t, node))
-	binary.LittleEndian.PutUint32(w.out[pos:], uint32(pos-vtable))
+	to := placed{table: len(w.out)}
+	to.vtable = w.placeVTable(w.inlineFields(t, node))
+	binary.LittleEndian.PutUint32(w.out[to.table:], uint32(to.table-to.vtable))
 
 	w.depth++
-	for _, f := range t.offsets {
-		if !w.isSet(node, f) {
-			continue
+	for rest := t.offsets; len(rest) > 0; {
+		var err error
+		switch f := rest[0]; {
+		case !w.isSet(node, f):
+			rest = rest[1:]
+		case f.kind == KindString:
+			rest, err = w.stringRun(node, rest, to)
+		default:
+			rest, err = rest[1:], w.field(node, f, to)
 		}
-		target, err := w.field(node, f)
 		if err != nil {
-			return 0, inField(f.name, err)
+			return 0, err
 		}
-		w.point(pos+int(binary.LittleEndian.Uint16(w.out[vtable+f.offset:])), target)
 	}
 	w.depth--
-	return pos, nil
+	return to.table, nil
+}
+
+// A placed table is in the output, and has offsets yet to be filled in.
+type placed struct{ table, vtable int }
+
+func (w *writer) offsetOf(f *field, in placed) int {
+	entry := in.vtable + f.offset
+	return in.table + int(binary.LittleEndian.Uint16(w.out[entry:entry+2]))
+}
+
+// A cell is what inlineFields needs of a field.
+type cell struct {
+	defaultBits       uint64
+	slot              uint32
+	mark, entry, size uint16
+	hasDefault        bool
 }
 
 // inlineFields writes a table but for its offsets, and returns its vtable. Fields
 // go widest first, and so need no padding between them.
 func (w *writer) inlineFields(t *Table, node int) []byte {
-	w.vtable = append(w.vtable[:0], make([]byte, vtableHeader+2*len(t.fields))...)
-	w.out = slices.Grow(w.out, t.size+minNodeSlot)
-	slots, table, vtable := w.bytes[node:], w.out[len(w.out):cap(w.out)], w.vtable
-	size, last := offsetSize, vtableHeader-2
-	for _, f := range t.widestFirst {
-		bits := binary.LittleEndian.Uint64(slots[f.slot : f.slot+minNodeSlot])
-		if slots[nodeHeader+f.id] == 0 || f.omits(bits) {
+	pos, entries := len(w.out), vtableHeader+2*len(t.fields)
+	w.out, w.vtable = slices.Grow(w.out, t.size+minNodeSlot), slices.Grow(w.vtable[:0], entries)
+	out, vtable := w.out[pos:pos+t.size+minNodeSlot], w.vtable[:entries]
+	size := pack(t.cells, unchecked(out), unchecked(vtable), unchecked(w.bytes[node:node+t.nodeSize]))
+	for _, f := range t.wide {
+		if w.isSet(node, f) {
+			copy(out[binary.LittleEndian.Uint16(vtable[f.offset:]):], w.bytes[node+f.slot:][:f.size])
+		}
+	}
+	for entries > vtableHeader && vtable[entries-1]|vtable[entries-2] == 0 {
+		entries -= 2
+	}
+	w.out = w.out[:pos+size]
+	binary.LittleEndian.PutUint32(vtable, uint32(entries|size<<16))
+	return vtable[:entries]
+}
+
+// pack moves the first 8 bytes of each field that is to be stored, whatever its size,
+// fills in every entry of the vtable, and returns the table's size.
+//
+//go:noinline
+func pack(cells []cell, table, vtable, node block) int {
+	size := offsetSize
+	for i := range cells {
+		c := &cells[i]
+		bits := node.u64(int(c.slot))
+		if node.u8(int(c.mark)) == 0 || bits == c.defaultBits && c.hasDefault {
+			vtable.put16(int(c.entry), 0)
 			continue
 		}
-		binary.LittleEndian.PutUint64(table[size:size+minNodeSlot], bits)
-		if f.size > minNodeSlot {
-			copy(table[size:], slots[f.slot:][:f.size])
-		}
-		binary.LittleEndian.PutUint16(vtable[f.offset:f.offset+2], uint16(size))
-		size, last = size+f.size, max(last, f.offset)
+		table.put64(size, bits)
+		vtable.put16(int(c.entry), uint16(size))
+		size += int(c.size)
 	}
-	w.out = w.out[:len(w.out)+size]
-	binary.LittleEndian.PutUint32(vtable, uint32(last+2|size<<16))
-	return vtable[:last+2]
+	return size
 }
 
 // placeVTable returns where a vtable is, and writes it unless a recent one is the same.
@@ -124,39 +162,35 @@ func (w *writer) placeVTable(vtable []byte) int {
 	return at
 }
 
-// field writes what a field's offset points to, and returns its place.
-func (w *writer) field(node int, f *field) (int, error) {
+// field writes the vector, table or union that a field points to.
+func (w *writer) field(node int, f *field, in placed) (err error) {
+	var target int
 	switch at := node + f.slot; f.kind {
-	case KindString:
-		return w.string(at), nil
 	case KindVector:
-		return w.vector(node, f)
+		target, err = w.vector(node, f)
 	case KindUnion:
-		return w.target(f.enum.typeOf(w.bytes[node+f.tag.slot]), w.ref(at).start)
+		target, err = w.target(f.enum.typeOf(w.bytes[node+f.tag.slot]), w.ref(at).start)
 	default:
-		return w.target(&f.typ, at)
+		target, err = w.target(&f.typ, at)
 	}
+	if err != nil {
+		return inField(f.name, err)
+	}
+	w.point(w.offsetOf(f, in), target)
+	return nil
 }
 
 // target writes the string, table or struct in a slot.
 func (w *writer) target(t *typ, at int) (int, error) {
 	switch t.kind {
 	case KindString:
-		return w.string(at), nil
+		return w.string(w.ref(at))
 	case KindTable:
 		return w.table(t.table, w.ref(at).start)
 	}
 	w.pad(t.align, 0)
 	w.out = append(w.out, w.bytes[at:][:t.size]...)
 	return len(w.out) - t.size, nil
-}
-
-func (w *writer) string(at int) int {
-	w.pad(offsetSize, 0)
-	text, pos := w.text(at), len(w.out)
-	out := append(binary.LittleEndian.AppendUint32(w.out, uint32(len(text))), text...)
-	w.out = append(out, 0, 0, 0, 0)[:roundUp(len(out)+1, offsetSize)]
-	return pos
 }
 
 func (w *writer) vector(node int, f *field) (int, error) {
