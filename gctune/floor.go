@@ -26,13 +26,14 @@ type floor struct {
 
 // learn works out the need. A cycle costs much the same however much garbage it
 // frees, so the collector's time against the program's is in inverse proportion to
-// that garbage. The need may only double at a step, since it is a forecast.
+// that garbage. Being a forecast, the need rises to at most twice what has been tried.
 func (f *floor) learn(c cost) {
 	if !c.typical {
 		return
 	}
 	odds := func(share float64) float64 { return share / (1 - share) }
-	f.need = int64(float64(c.garbage) * min(odds(c.share)/odds(f.target), 2))
+	forecast := float64(c.garbage) * odds(min(c.share, 0.99)) / odds(f.target)
+	f.need = int64(min(forecast, float64(max(2*c.garbage, f.need))))
 }
 
 // follow moves the floor, though not above highest. It needs no cycle to do so: a

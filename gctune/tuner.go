@@ -126,7 +126,7 @@ func (t *Tuner) run() {
 	defer close(t.done)
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	var allocated int64
+	var idle idler
 	for {
 		select {
 		case <-t.quit:
@@ -134,15 +134,28 @@ func (t *Tuner) run() {
 		case <-t.collected:
 			t.tune()
 		case <-ticker.C:
-			// Only allocation starts a cycle. Without this, a quiet process would sit on
-			// its garbage for minutes, while memory outside the heap grew into it.
-			r := t.tune()
-			if !t.operator && r.mapped > r.softLimit && r.allocated-allocated < mib {
+			if r := t.tune(); !t.operator && idle.hoards(r) {
 				debug.FreeOSMemory()
+				idle.kept = t.tune().mapped
 			}
-			allocated = r.allocated
 		}
 	}
+}
+
+// An idler spots a quiet process that is over its soft limit. Only allocation starts a
+// cycle, so it would sit on its garbage for minutes while memory outside grew into it.
+type idler struct {
+	allocated int64 // at the last tick
+	kept      int64 // what the last try could not give back
+}
+
+func (i *idler) hoards(r reading) bool {
+	quiet := r.allocated-i.allocated < mib
+	if i.allocated = r.allocated; r.mapped <= r.softLimit {
+		i.kept = 0
+		return false
+	}
+	return quiet && r.mapped > i.kept+runtimeMinimum
 }
 
 // tune returns the runtime as it has left it.

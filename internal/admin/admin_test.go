@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/goleak"
 
+	"github.com/evenkeel-go/evenkeel/flight"
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/testenv"
@@ -18,12 +19,15 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const bearer = "Authorization: Bearer ops-secret"
 
-func start(t *testing.T, exposed bool) (url string) {
+func start(t *testing.T, exposed bool) (url string) { return startWith(t, exposed, nil) }
+
+func startWith(t *testing.T, exposed bool, recorder *flight.Recorder) (url string) {
 	server := Server{
 		Exposed: exposed,
 		Guard:   new(access.Guard),
 		Metrics: prometheus.DefaultGatherer,
 		Log:     slog.New(slog.DiscardHandler),
+		Flight:  recorder,
 		Unready: func() *access.Problem { return nil },
 		Reload:  func(force bool) (any, *access.Problem) { return map[string]bool{"forced": force}, nil },
 	}
@@ -62,7 +66,7 @@ func TestExposedNeedsToken(t *testing.T) {
 	for _, path := range []string{"/healthz", "/readyz"} {
 		testenv.Get(t, url+path, "Host: pod.example").Expect(t, 200)
 	}
-	for path, admitted := range map[string]int{"/metrics": 200, "/debug/pprof/": 200, "/debug/pprof/cmdline": 200, "/reload": 405, "/": 404} {
+	for path, admitted := range map[string]int{"/metrics": 200, "/debug/pprof/": 200, "/debug/pprof/cmdline": 200, "/reload": 405, "/debug/flight": 404, "/": 404} {
 		testenv.Get(t, url+path).Expect(t, 401)
 		testenv.Get(t, url+path, "Authorization: Bearer shop-secret").Expect(t, 403)
 		testenv.Get(t, url+path, bearer, "Host: pod.example").Expect(t, admitted)
