@@ -77,6 +77,18 @@ func TestUnionsTakeRecords(t *testing.T) {
 	equal(t, jsonOf(open(table, want)), want)
 }
 
+func TestVectorsAreSortedByKey(t *testing.T) {
+	for _, tt := range []struct{ element, given, want string }{
+		{`table E { k: string (key); }`, `{"k":"b"},{"k":"ab"},{"k":""}`, `{"k":""},{"k":"ab"},{"k":"b"}`},
+		{`table E { k: short = 5 (key); }`, `{"k":9},{},{"k":-3}`, `{"k":-3},{"k":5},{"k":9}`},
+		{`table E { k: ubyte (key); n: int; }`, `{"k":200},{"k":1,"n":2},{"k":1,"n":1}`, `{"k":1,"n":2},{"k":1,"n":1},{"k":200}`},
+		{`struct E { n: byte; k: float (key); }`, `{"n":1,"k":-1},{"n":2,"k":-2}`, `{"n":2,"k":-2.0},{"n":1,"k":-1.0}`},
+		{`struct K { a: [int:2]; } table E { k: K (key); }`, `{"k":{"a":[1,2]}},{"k":{"a":[1,-2]}}`, `{"k":{"a":[1,-2]}},{"k":{"a":[1,2]}}`},
+	} {
+		equal(t, jsonOf(open(tableT(tt.element+` table T { v: [E]; }`), `{"v":[`+tt.given+`]}`)), `{"v":[`+tt.want+`]}`)
+	}
+}
+
 func TestAddInsideAdd(t *testing.T) {
 	table := all.Root()
 	b, points := table.NewBuilder(), vector[record.Record](table, "points")
@@ -112,6 +124,7 @@ func TestEditRefusesToLoseWhatALaterSchemaAdded(t *testing.T) {
 func TestBuilderFaults(t *testing.T) {
 	table, item := all.Root(), must(all.Table("Item"))
 	items := vector[record.Record](table, "items")
+	tableOfAnotherParse := must(record.ParseSchema(os.DirFS("testdata"), "all.fbs")).Root()
 	for want, misuse := range map[string]func(*record.Builder){
 		"field item.name: it is required":     func(b *record.Builder) { field[int32](table, "item.count").Set(b, 2) },
 		"field items[0].name: it is required": func(b *record.Builder) { items.Add(b, func(*record.Builder) {}) },
@@ -127,6 +140,7 @@ func TestBuilderFaults(t *testing.T) {
 		"cannot be cleared":                       func(b *record.Builder) { field[int16](table, "point.x").Clear(b) },
 		"follows from its value":                  func(b *record.Builder) { field[uint8](table, "pay_type").Set(b, 1) },
 		"handle is of another table":              func(b *record.Builder) { field[int32](item, "count").Set(b, 2) },
+		"parse the schema once":                   func(b *record.Builder) { field[int32](tableOfAnotherParse, "i32").Set(b, 2) },
 		"zero handle":                             func(b *record.Builder) { record.Handle[int32]{}.Set(b, 2) },
 		"want test.All, found test.Item":          func(b *record.Builder) { b.Edit(open(item, `{"name":""}`)) },
 		"test.All is not a member":                func(b *record.Builder) { field[record.Record](table, "pay").Set(b, open(table, `{}`)) },

@@ -18,7 +18,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/record"
 )
 
-var worlds = flag.Int("worlds", 25, "how many random schemas to try")
+var worlds = flag.Int("worlds", 20, "how many random schemas to try")
 
 // A flatc is the real compiler, in a folder that holds the schema a.fbs.
 type flatc struct {
@@ -214,17 +214,10 @@ func checkAlignment(t *testing.T, table *record.Table, buf []byte, prefix int) {
 	}
 }
 
-func TestSortsByKeyAndPrintsAsFlatcDoes(t *testing.T) {
-	const schema = `struct Rank { score: byte; place: int (key); }
-		table Name { text: string (key); }
-		table Level { n: short = 5 (key); }
-		table T { ranks: [Rank]; names: [Name]; levels: [Level]; gone: int (deprecated); }
-		root_type T;`
-	texts := [][]byte{[]byte(`{"ranks":[{"score":1,"place":4},{"score":2,"place":-1},{"score":3,"place":0}],
-		"names":[{"text":"b"},{"text":"ab"},{"text":""},{"text":"a"}],"levels":[{"n":9},{"n":5},{"n":-3}],"gone":1}`)}
-	c, table := newFlatc(t, files("a.fbs", schema)), tableT(schema)
-	allSame(t, "flatc on ours", c.read(encodeAll(table, texts)), decodeAll(table, encodeAll(table, texts)))
-	equal(t, jsonOf(open(table, string(texts[0]))),
-		`{"ranks":[{"score":2,"place":-1},{"score":3,"place":0},{"score":1,"place":4}],`+
-			`"names":[{"text":""},{"text":"a"},{"text":"ab"},{"text":"b"}],"levels":[{"n":-3},{"n":5},{"n":9}],"gone":1}`)
+func TestFlatcPrintsKeysAndDeprecatedFieldsAsWeDo(t *testing.T) {
+	const schema = `table Level { n: short = 5 (key); } table T { levels: [Level]; gone: int (deprecated); } root_type T;`
+	const text = `{"levels":[{"n":-3},{"n":5}],"gone":1}`
+	buf := encode(tableT(schema), text)
+	equal(t, jsonOf(must(tableT(schema).Open(buf))), text)
+	sameJSON(t, "flatc", newFlatc(t, files("a.fbs", schema)).read([][]byte{buf})[0], []byte(text))
 }

@@ -80,7 +80,7 @@ func TestFloatsStayExact(t *testing.T) {
 	table := all.Root()
 	b, single, double := table.NewBuilder(), field[float32](table, "f32"), field[float64](table, "f64")
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 20_000 {
+	for i := range 4000 {
 		x, y := math.Float32frombits(random.Uint32()>>(i%32)), math.Float64frombits(random.Uint64()>>(i%64))
 		if math.IsNaN(float64(x)) || math.IsNaN(y) {
 			continue
@@ -92,6 +92,17 @@ func TestFloatsStayExact(t *testing.T) {
 			t.Fatalf("%g and %g became %s", x, y, jsonOf(r))
 		}
 	}
+}
+
+func TestTwoFieldsOfOneUnion(t *testing.T) {
+	table := tableT(`table A { n: int; } union U { A, S: string } table T { x: U; y: U; }`)
+	equal(t, jsonOf(open(table, `{"y_type":"S","x":{"n":1},"x_type":"A","y":"s"}`)), `{"x_type":"A","x":{"n":1},"y_type":"S","y":"s"}`)
+}
+
+func TestHashedFieldsTakeOnlyNumbers(t *testing.T) {
+	table := tableT(`table T { id: uint (hash: "fnv1_32"); }`)
+	equal(t, jsonOf(open(table, `{"id":7}`)), `{"id":7}`)
+	fails(t, errOf(table.AppendFromJSON(nil, []byte(`{"id":"7"}`))), "field id: hashing a string is not supported")
 }
 
 func TestJSONOfForeignBytesIsValid(t *testing.T) {

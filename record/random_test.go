@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing/fstest"
 )
@@ -244,6 +245,10 @@ func (w *world) addTable(name string, size int) {
 			prefix = added
 		}
 		c := w.newColumn(fmt.Sprint(prefix, i), self)
+		// flatc's JSON parser mixes up two fields of one union that come out of order.
+		for c.members != nil && slices.ContainsFunc(columns, func(other column) bool { return other.shape == c.shape }) {
+			c = w.newColumn(c.name, self)
+		}
 		if c.members != nil {
 			id++
 		}

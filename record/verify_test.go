@@ -18,13 +18,12 @@ func isUnknown(err error) bool { return errors.Is(err, record.ErrUnknown) }
 func checkTruncations(t *testing.T, table *record.Table, buf []byte) {
 	t.Helper()
 	want := jsonOf(must(table.Open(buf)))
-	step := 1 + len(buf)/1024 // every cut of a small record, and a spread over a large one
 	for n := len(buf) - 1; n >= 0; n-- {
 		if r, err := table.Open(buf[:n:n]); err == nil && jsonOf(r) != want {
 			t.Fatalf("cut from %d bytes to %d, it reads %s", len(buf), n, jsonOf(r))
 		}
-		if n < len(buf)-64 {
-			n -= step - 1
+		if n < len(buf)-2048 {
+			n -= n / 64 // a large record is cut at every byte only near its end
 		}
 	}
 }

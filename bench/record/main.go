@@ -134,6 +134,9 @@ func (b *bench) score(card *measure.Scorecard) {
 	}
 	faster("Speed of verifying and reading all, against "+b.codecs[best].name, 2, b.readAll[ourSide], b.readAll[best])
 	faster("Speed of building, against generated code", 2, b.build[ourSide], b.build[generatedSide])
+	_, _, peerBuild := b.passes(generatedSide)
+	backwards := compare(expecting(build(), "record, backwards,", oursBuiltBackwards(b.table, b.listings)), peerBuild)
+	faster("The same, with strings set in the worst order", 0, backwards[0], backwards[1])
 
 	_, unmarshal, marshal := b.passes(jsonSide)
 	converted := compare(toJSON, marshal, fromJSON, unmarshal)

@@ -57,17 +57,12 @@ func newHandles(t *record.Table) *handles {
 	return h
 }
 
-func (h *handles) set(b *record.Builder, l *listing) {
+func (h *handles) setScalars(b *record.Builder, l *listing) {
 	h.id.Set(b, l.ID)
 	h.sellerID.Set(b, l.SellerID)
-	h.title.Set(b, l.Title)
-	h.description.Set(b, l.Description)
 	h.price.Set(b, l.Price)
 	h.oldPrice.Set(b, l.OldPrice)
-	h.currency.Set(b, l.Currency)
 	h.category.Set(b, l.Category)
-	h.brand.Set(b, l.Brand)
-	h.city.Set(b, l.City)
 	h.region.Set(b, l.Region)
 	h.lat.Set(b, l.Lat)
 	h.lon.Set(b, l.Lon)
@@ -85,9 +80,29 @@ func (h *handles) set(b *record.Builder, l *listing) {
 	h.active.Set(b, l.Active)
 	h.promoted.Set(b, l.Promoted)
 	h.delivery.Set(b, l.Delivery)
+}
+
+func (h *handles) setStrings(b *record.Builder, l *listing) {
+	h.title.Set(b, l.Title)
+	h.description.Set(b, l.Description)
+	h.currency.Set(b, l.Currency)
+	h.brand.Set(b, l.Brand)
+	h.city.Set(b, l.City)
 	h.photo.Set(b, l.Photo)
 	h.phone.Set(b, l.Phone)
 	h.slug.Set(b, l.Slug)
+}
+
+// setStringsBackwards is the worst order: the builder must copy each string alone.
+func (h *handles) setStringsBackwards(b *record.Builder, l *listing) {
+	h.slug.Set(b, l.Slug)
+	h.phone.Set(b, l.Phone)
+	h.photo.Set(b, l.Photo)
+	h.city.Set(b, l.City)
+	h.brand.Set(b, l.Brand)
+	h.currency.Set(b, l.Currency)
+	h.description.Set(b, l.Description)
+	h.title.Set(b, l.Title)
 }
 
 func (h *handles) sum(r record.Record) (sum int64) {
@@ -110,7 +125,8 @@ func ours(t *record.Table) codec {
 		name: "`record`",
 		build: func(l *listing) []byte {
 			b.Reset()
-			h.set(b, l)
+			h.setScalars(b, l)
+			h.setStrings(b, l)
 			buf = must(b.Finish(buf[:0]))
 			return buf
 		},
@@ -120,6 +136,18 @@ func ours(t *record.Table) codec {
 		},
 		readAll: func(buf []byte) int64 { return h.sum(must(t.Open(buf))) },
 	}
+}
+
+func oursBuiltBackwards(t *record.Table, listings []*listing) pass {
+	h, b := newHandles(t), t.NewBuilder()
+	var buf []byte
+	return over(listings, func(l *listing) int64 {
+		b.Reset()
+		h.setStringsBackwards(b, l)
+		h.setScalars(b, l)
+		buf = must(b.Finish(buf[:0]))
+		return int64(len(buf))
+	})
 }
 
 // oursOpened reads two fields of each record, all opened beforehand.
