@@ -79,3 +79,21 @@ func TestHitRatioAgainstLRU(t *testing.T) {
 		}
 	}
 }
+
+// Ghosts that match by chance are the only hits here, and must not make old
+// entries look worth keeping.
+func TestWithNoReadsTheOldestGo(t *testing.T) {
+	const entries = 1000
+	c, last := mustNew[int, int](t, Options{MaxEntries: entries}), 0
+	for range scaled(20) {
+		for range 5 * entries {
+			last++
+			c.Set(last, last)
+		}
+		for key := range c.All() {
+			if last-key > 4*entries {
+				t.Fatalf("key %d is still held after key %d", key, last)
+			}
+		}
+	}
+}
