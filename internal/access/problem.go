@@ -16,6 +16,7 @@ type Problem struct {
 	Detail     string        // what is wrong, and the mend
 	Faults     []string      // the particulars, when there are several
 	RetryAfter time.Duration // sent in whole seconds, rounded up
+	Code       string        // if set, sent as "code", with Detail again as "message", for clients that need those
 }
 
 // BadField is a 400 whose detail starts with the field's name:
@@ -49,6 +50,10 @@ func (p *Problem) Headers() iter.Seq2[string, string] {
 
 // JSON returns the body of the reply.
 func (p *Problem) JSON() []byte {
+	var message string
+	if p.Code != "" {
+		message = p.Detail
+	}
 	body, _ := json.Marshal(struct { // strings and an int cannot fail
 		Type   string   `json:"type"`
 		Title  string   `json:"title"`
@@ -56,7 +61,10 @@ func (p *Problem) JSON() []byte {
 		Detail string   `json:"detail"`
 		Field  string   `json:"field,omitempty"`
 		Faults []string `json:"faults,omitempty"`
-	}{"about:blank", http.StatusText(p.Status), p.Status, p.Detail, p.Field, p.Faults})
+
+		Code    string `json:"code,omitempty"`
+		Message string `json:"message,omitempty"`
+	}{"about:blank", http.StatusText(p.Status), p.Status, p.Detail, p.Field, p.Faults, p.Code, message})
 	return append(body, '\n')
 }
 

@@ -93,9 +93,12 @@ func Remove(fsys FS, path string) error {
 }
 
 // MkdirAll makes a folder and any missing above it, for their owner alone.
-func MkdirAll(fsys FS, dir string) error {
+func MkdirAll(fsys FS, dir string) error { return MkdirAllWith(fsys, dir, 0o700) }
+
+// MkdirAllWith is [MkdirAll] for folders that others are to read.
+func MkdirAllWith(fsys FS, dir string, perm fs.FileMode) error {
 	dir = filepath.Clean(dir)
-	if err := mkdirs(fsys, dir); err != nil {
+	if err := mkdirs(fsys, dir, perm); err != nil {
 		return err
 	}
 	// Whoever made the others may have died before syncing them. They may as well be
@@ -106,15 +109,15 @@ func MkdirAll(fsys FS, dir string) error {
 	return nil
 }
 
-func mkdirs(fsys FS, dir string) error {
+func mkdirs(fsys FS, dir string, perm fs.FileMode) error {
 	parent := filepath.Dir(dir)
 	if _, err := fsys.List(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
 		return err
 	}
-	if err := mkdirs(fsys, parent); err != nil {
+	if err := mkdirs(fsys, parent, perm); err != nil {
 		return err
 	}
-	if err := fsys.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := fsys.Mkdir(dir, perm); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return SyncDir(fsys, parent)

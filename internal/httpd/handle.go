@@ -20,10 +20,11 @@ var errInternal = &access.Problem{Status: http.StatusInternalServerError, Detail
 
 // Handle answers one request. [Server.Serve] calls it, and so may a benchmark.
 func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
+	s.arrivals.end(&ctx.Request.Header)
 	res, e := s.route(&ctx.Request.Header)
 	if e == nil {
 		s.handleUnrouted(ctx, res)
-		s.finish(ctx, s.unrouted)
+		s.finish(ctx, res, s.unrouted)
 		return
 	}
 	if res.hasParams {
@@ -32,7 +33,7 @@ func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
 	if err := s.call(ctx, e); err != nil {
 		s.fail(ctx, e, err)
 	}
-	s.finish(ctx, e.meter)
+	s.finish(ctx, res, e.meter)
 	e.duration.Observe(time.Since(ctx.Time()).Seconds())
 }
 
@@ -68,6 +69,13 @@ func (s *Server) fail(ctx *fasthttp.RequestCtx, e *endpoint, err error) {
 		problem = errInternal
 	}
 	ctx.Response.Reset()
+	e.refuse(ctx, problem)
+}
+
+func (e *endpoint) refuse(ctx *fasthttp.RequestCtx, problem *access.Problem) {
+	if e.Reword != nil {
+		problem = new(e.Reword(*problem))
+	}
 	setProblem(&ctx.Response, problem)
 }
 
@@ -86,8 +94,8 @@ func (s *Server) handleUnrouted(ctx *fasthttp.RequestCtx, res *resource) {
 }
 
 // finish does what every reply needs, refusals included.
-func (s *Server) finish(ctx *fasthttp.RequestCtx, m *meter) {
-	s.setCORS(ctx)
+func (s *Server) finish(ctx *fasthttp.RequestCtx, res *resource, m *meter) {
+	s.setCORS(ctx, res)
 	ctx.Request.ReleaseBody(smallBody)
 	m.count(ctx.Response.StatusCode())
 }

@@ -26,6 +26,13 @@ type Route struct {
 	// MaxBody is in bytes. With 0, a request may have no body.
 	MaxBody int
 
+	// Origins, if set, takes the place of cors.origins for the route's path. A page
+	// of an origin that it allows may send cookies, and any header.
+	Origins func(origin []byte) bool
+
+	// Reword, if set, adapts each refusal to what the route's clients understand.
+	Reword func(access.Problem) access.Problem
+
 	// Handle answers, usually by [Reply]. A *access.Problem that it returns is
 	// sent as it is; any other error, or a panic, is logged and sent as a 500.
 	// It must not use ctx as a context.Context, nor keep anything of it.

@@ -18,6 +18,7 @@ type resource struct {
 	pattern   pattern
 	hasParams bool
 	endpoints []*endpoint
+	origins   func(origin []byte) bool // or nil
 }
 
 // An endpoint is a route with its counters.
@@ -65,7 +66,9 @@ func (r *resource) add(e *endpoint) {
 	if e.Path != r.path || r.endpoint([]byte(e.Method)) != nil {
 		panic("httpd: route " + e.Method + " " + e.Path + " conflicts with " + r.path)
 	}
-	r.endpoints = append(r.endpoints, e)
+	if r.endpoints = append(r.endpoints, e); e.Origins != nil {
+		r.origins = e.Origins
+	}
 }
 
 func (r *resource) endpoint(method []byte) *endpoint {

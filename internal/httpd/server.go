@@ -21,6 +21,7 @@ import (
 const (
 	maxHeaderBytes = 16 << 10 // with the request line
 	maxConnections = 10_000
+	maxArriving    = 256 << 20        // bytes of large bodies that are being read at once
 	readTimeout    = 10 * time.Second // from a request's first byte to its last
 	writeTimeout   = 30 * time.Second
 	idleTimeout    = 2 * time.Minute // longer than load balancers keep theirs, so that they close first
@@ -61,6 +62,7 @@ type Server struct {
 	guard          *access.Guard
 	log            *slog.Logger
 	maxConnections int32
+	arrivals       arrivals
 
 	accepting     chan struct{} // closed by the first Accept
 	markAccepting func()
@@ -69,6 +71,7 @@ type Server struct {
 // New panics if a route is malformed or repeats another.
 func New(routes []Route, guard *access.Guard, log *slog.Logger) *Server {
 	s := &Server{guard: guard, log: log, maxConnections: maxConnections, accepting: make(chan struct{})}
+	s.arrivals = arrivals{room: maxArriving, open: map[*fasthttp.RequestHeader]arrival{}}
 	s.markAccepting = sync.OnceFunc(func() { close(s.accepting) })
 	s.fast = Tuned(s.Handle)
 	s.fast.HeaderReceived = s.limitBody

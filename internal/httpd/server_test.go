@@ -245,7 +245,7 @@ func TestLimits(t *testing.T) {
 		{post + "Content-Length: 3000000\r\n\r\n" + filler[:100_000], 413, "over 10 bytes"},
 		{post + "Transfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", 200, "ok"},
 		{post + "Transfer-Encoding: chunked\r\n\r\n6\r\n012345\r\n6\r\n012345\r\n0\r\n\r\n", 413, "over 10 bytes"},
-		{post + "Transfer-Encoding: chunked\r\n\r\nfffff\r\n", 413, "too large for this route"},
+		{post + "Transfer-Encoding: chunked\r\n\r\nfffff\r\n", 413, "over 10 bytes"},
 		{get("/nowhere", "Content-Length: 3000000"), 404, "no such path"},
 		{"PUT /bulk HTTP/1.1\r\nHost: shop\r\nContent-Length: 100000\r\n\r\n" + filler[:100_000], 200, "stored"},
 		{get("/problem", "Content-Length: 1") + "x", 413, "GET /problem takes no body"},

@@ -20,6 +20,11 @@ var (
 		Status: http.StatusRequestTimeout,
 		Detail: fmt.Sprintf("the request did not arrive within %v", readTimeout),
 	}
+	errCrowdedOut = &access.Problem{
+		Status:     http.StatusServiceUnavailable,
+		Detail:     "too many large bodies are arriving at once; try again shortly",
+		RetryAfter: time.Second,
+	}
 	errLongHeader = &access.Problem{
 		Status: http.StatusRequestHeaderFieldsTooLarge,
 		Detail: fmt.Sprintf("the URL and headers are over %d bytes", maxHeaderBytes),
@@ -31,9 +36,14 @@ var (
 func (s *Server) limitBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	const chunked = -1
 	limit := smallBody
-	if length := header.ContentLength(); length > 0 || length == chunked {
-		if _, e := s.route(header); e != nil {
-			limit = max(limit, e.MaxBody)
+	if length := header.ContentLength(); length > smallBody || length == chunked {
+		if res, e := s.route(header); e != nil && length <= e.MaxBody {
+			if length == chunked {
+				length = e.MaxBody
+			}
+			if s.arrivals.begin(header, arrival{resource: res, endpoint: e, size: min(length, maxArriving)}) {
+				limit = max(limit, e.MaxBody)
+			}
 		}
 	}
 	return fasthttp.RequestConfig{MaxRequestBodySize: limit}
@@ -54,17 +64,28 @@ func (s *Server) handleUnread(ctx *fasthttp.RequestCtx, err error) {
 	_ = ctx.Conn().SetWriteDeadline(time.Now().Add(writeTimeout)) // fasthttp would leave the last reply's
 	ctx.Response.SkipBody = ctx.IsHead()
 
-	m := s.unrouted
 	// Once it has begun a body, as with a chunked one, fasthttp forgets the header on an error.
-	if !errors.Is(err, fasthttp.ErrBodyTooLarge) || ctx.Request.Header.ContentLength() <= 0 {
+	a, noted := s.arrivals.end(&ctx.Request.Header)
+	if !errors.Is(err, fasthttp.ErrBodyTooLarge) || !noted && ctx.Request.Header.ContentLength() <= 0 {
 		setProblem(&ctx.Response, readProblem(err))
-	} else if res, e := s.route(&ctx.Request.Header); e == nil {
-		s.handleUnrouted(ctx, res)
-	} else {
-		setProblem(&ctx.Response, e.tooLarge())
-		m = e.meter
+		s.finish(ctx, nil, s.unrouted)
+		return
 	}
-	s.finish(ctx, m)
+	if length := ctx.Request.Header.ContentLength(); length > 0 {
+		a.resource, a.endpoint = s.route(&ctx.Request.Header)
+		a.crowdedOut = a.endpoint != nil && length <= a.MaxBody
+	}
+	switch {
+	case a.endpoint == nil:
+		s.handleUnrouted(ctx, a.resource)
+		s.finish(ctx, a.resource, s.unrouted)
+		return
+	case a.crowdedOut:
+		a.refuse(ctx, errCrowdedOut)
+	default:
+		a.refuse(ctx, a.tooLarge())
+	}
+	s.finish(ctx, a.resource, a.meter)
 }
 
 func readProblem(err error) *access.Problem {

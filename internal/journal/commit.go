@@ -75,10 +75,10 @@ func (c *committer) commit() {
 	if errors.Is(c.fault, durable.ErrSync) {
 		return
 	}
-	released := c.begin()
+	leave := c.begin()
 	err := c.write()
 	if !errors.Is(err, durable.ErrSync) {
-		again, tidyErr := c.store.tidy(released)
+		again, tidyErr := c.store.tidy(leave, err != nil)
 		if err = errors.Join(err, tidyErr); again {
 			signal(c.work)
 		}
@@ -108,7 +108,7 @@ func (c *committer) announce() {
 	c.flushing.synced.Broadcast()
 }
 
-func (c *committer) begin() (released uint64) {
+func (c *committer) begin() leave {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.began, c.busy = time.Now(), true
@@ -119,7 +119,7 @@ func (c *committer) begin() (released uint64) {
 		c.unwritten, c.taken = c.flushing.frames, c.stats.Last
 		c.review()
 	}
-	return c.released
+	return c.leave
 }
 
 func (c *committer) end(err error) {
@@ -172,7 +172,12 @@ func (c *committer) finish() {
 	if failed || c.Stats().UnsyncedBytes > 0 {
 		c.closeErr = c.fault
 	}
-	if !failed {
+	c.mu.Lock()
+	discard := c.leave.all
+	c.mu.Unlock()
+	if !failed && discard {
+		c.closeErr = errors.Join(c.closeErr, c.store.removeAll())
+	} else if !failed {
 		c.closeErr = errors.Join(c.closeErr, c.store.settle())
 	}
 	c.closeErr = errors.Join(c.closeErr, c.store.close())

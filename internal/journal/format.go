@@ -41,6 +41,9 @@ type salt uint32
 
 func (s salt) sum(b []byte) uint32 { return crc32.Update(uint32(s), castagnoli, b) }
 
+// signed reports whether a copy of a header has the right sum.
+func (s salt) signed(c []byte) bool { return le.Uint32(c[headerSum:]) == s.sum(c[:headerSum]) }
+
 // header describes the synced records of a segment.
 type header struct {
 	id             ID
@@ -66,8 +69,7 @@ func (h *header) encode(b *[headerSize]byte, s salt) {
 // decodeHeader returns the later of the copies that are whole.
 func decodeHeader(b *[headerSize]byte, s salt) (best header, err error) {
 	for _, c := range [][]byte{b[:copySize], b[copySize:]} {
-		whole := le.Uint32(c[headerSum:]) == s.sum(c[:headerSum])
-		if !whole || string(c[:8]) != magic || le.Uint32(c[8:]) != version || int64(le.Uint64(c[28:])) <= best.end {
+		if !s.signed(c) || string(c[:8]) != magic || le.Uint32(c[8:]) != version || int64(le.Uint64(c[28:])) <= best.end {
 			continue
 		}
 		best = header{

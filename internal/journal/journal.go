@@ -22,7 +22,7 @@ type Journal struct {
 	flushing *group // the committer's, until it has synced all of it
 	taken    uint64 // the last record that has left filling
 	lastTime int64
-	released uint64
+	leave    leave
 	stats    Stats
 	fault    error // of the last commit
 	stalled  bool
@@ -46,7 +46,7 @@ type Stats struct {
 
 	Commits        uint64
 	Refused        uint64 // appends
-	Dropped        uint64 // records deleted by DropOldest
+	Dropped        uint64 // records deleted for room: by DropOldest, or as spared
 	Expired        uint64 // records deleted by MaxAge
 	DamagedHeaders uint64 // found by Open; readers count damaged records
 	ClockJumps     uint64
@@ -156,8 +156,27 @@ func (j *Journal) Sync() error {
 func (j *Journal) Release(seq uint64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.released = max(j.released, min(seq, j.stats.Synced))
+	j.leave.released = max(j.leave.released, min(seq, j.stats.Synced))
 	signal(j.work)
+}
+
+// Spare says that the records up to seq, which may be yet to come, can go once the
+// journal or the disk is nearly full. Each call takes the place of the last.
+func (j *Journal) Spare(seq uint64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.leave.spared != seq && j.Err() != nil {
+		signal(j.work)
+	}
+	j.leave.spared = seq
+}
+
+// Discard is Close that first deletes every record. Their numbers stay used.
+func (j *Journal) Discard() error {
+	j.mu.Lock()
+	j.leave.all = true
+	j.mu.Unlock()
+	return j.Close()
 }
 
 // Stats returns the journal's figures at one moment.

@@ -30,6 +30,8 @@ type Range struct {
 
 func (r Range) startsAfter(nanos int64) bool { return time.Unix(0, nanos).Before(r.Since) }
 
+func (r Range) skips(f frame) bool { return f.seq() < r.From || r.startsAfter(f.time()) }
+
 func (r Range) endsBy(nanos int64) bool {
 	return !r.Until.IsZero() && !time.Unix(0, nanos).Before(r.Until)
 }
@@ -39,6 +41,8 @@ type DamageError struct {
 	Path    string // the segment that has them, or the one after those that are missing
 	First   uint64
 	Records uint64
+
+	Offset, Size int64 // the bytes of Path that were passed over, if any were
 }
 
 func (e *DamageError) Error() string {
@@ -70,6 +74,11 @@ type Reader struct {
 // NewReader returns a Reader at the start of a range.
 func NewReader(fsys durable.FS, dir string, r Range) *Reader {
 	return &Reader{fsys: fsys, dir: dir, want: r}
+}
+
+// Reset moves to the start of another range, and keeps the Reader's memory.
+func (r *Reader) Reset(want Range) {
+	*r = Reader{fsys: r.fsys, dir: r.dir, want: want, buffer: r.buffer}
 }
 
 // errStop ends a loop that has gone as far as it should.
@@ -114,7 +123,7 @@ func (r *Reader) readSegment(s *segment, yield func(Record, error) bool) error {
 	defer f.Close()
 
 	if r.id = cmp.Or(s.id, r.id); r.id == (ID{}) {
-		r.id = findID(r.fsys, r.dir)
+		r.id = FindID(r.fsys, r.dir)
 	}
 	if s.first != r.first {
 		r.first, r.offset, r.next = s.first, headerSize, cmp.Or(r.next, s.first)
@@ -123,13 +132,37 @@ func (r *Reader) readSegment(s *segment, yield func(Record, error) bool) error {
 		r.offset, r.next = s.end, s.next
 		return nil
 	}
-	if err := r.reach(s.first, s, yield); err != nil {
+	if err := r.reach(s.first, s, r.offset, yield); err != nil {
 		return err
 	}
 	if !s.isEmpty() && r.want.endsBy(s.oldest) {
 		return errStop
 	}
+	if r.next < r.want.From || r.offset == headerSize && r.want.startsAfter(s.oldest) {
+		if err := r.seek(f, s); err != nil {
+			return err
+		}
+	}
 	return r.readRecords(f, s, yield)
+}
+
+// seek gets near the start of the range by bisection. From any byte, the sums tell
+// where the next record starts.
+func (r *Reader) seek(f durable.File, s *segment) error {
+	for high := s.end; high-r.offset > glance; {
+		middle := r.offset + (high-r.offset)/2
+		scan := scanner{file: f, salt: s.salt, offset: middle, end: s.end, glancing: true, buffer: r.buffer}
+		record, err := scan.find(r.next)
+		if r.buffer = scan.buffer; err != nil {
+			return err
+		}
+		if record != nil && r.want.skips(record) && !r.want.endsBy(record.time()) {
+			r.offset, r.next = scan.offset, record.seq()+1
+		} else {
+			high = middle
+		}
+	}
+	return nil
 }
 
 func (r *Reader) readRecords(f durable.File, s *segment, yield func(Record, error) bool) error {
@@ -141,17 +174,16 @@ func (r *Reader) readRecords(f durable.File, s *segment, yield func(Record, erro
 			return err
 		}
 		if record == nil {
-			r.offset = s.end
-			return r.reach(s.next, s, yield)
+			return r.reach(s.next, s, s.end, yield)
 		}
-		if err := r.reach(record.seq(), s, yield); err != nil {
+		if err := r.reach(record.seq(), s, scan.offset-int64(record.size()), yield); err != nil {
 			return err
 		}
 		if r.want.endsBy(record.time()) {
 			return errStop
 		}
 		r.offset, r.next = scan.offset, record.seq()+1
-		if record.seq() < r.want.From || r.want.startsAfter(record.time()) {
+		if r.want.skips(record) {
 			continue
 		}
 		if !yield(Record{r.id, record.seq(), time.Unix(0, record.time()), record.payload()}, nil) {
@@ -160,18 +192,18 @@ func (r *Reader) readRecords(f durable.File, s *segment, yield func(Record, erro
 	}
 }
 
-// reach moves on to a number, and reports the records that it had to pass.
-func (r *Reader) reach(seq uint64, s *segment, yield func(Record, error) bool) error {
-	first := max(r.next, r.want.From)
-	r.next = max(r.next, seq)
-	if seq > first && !yield(Record{}, &DamageError{filepath.Join(r.dir, s.name()), first, seq - first}) {
+// reach moves on to a number and its offset, and reports the records that it had to pass.
+func (r *Reader) reach(seq uint64, s *segment, offset int64, yield func(Record, error) bool) error {
+	first, from := max(r.next, r.want.From), r.offset
+	r.next, r.offset = max(r.next, seq), offset
+	if seq > first && !yield(Record{}, &DamageError{filepath.Join(r.dir, s.name()), first, seq - first, from, offset - from}) {
 		return errStop
 	}
 	return nil
 }
 
-// findID returns the ID in the first header that is whole, or else a zero one.
-func findID(fsys durable.FS, dir string) ID {
+// FindID returns the ID in the first header that is whole, or else a zero one.
+func FindID(fsys durable.FS, dir string) ID {
 	segments, _ := listSegments(fsys, dir)
 	for _, s := range segments {
 		if f, err := s.open(fsys, dir, os.O_RDONLY); err == nil {

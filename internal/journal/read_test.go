@@ -171,7 +171,7 @@ func TestDamageLosesOnlyWhatItTouches(t *testing.T) {
 func TestLostHeadersKeepTheIdentity(t *testing.T) {
 	onDisk(t, func(t *testing.T, disk *crashfs.FS) {
 		history(t, disk)
-		paths, id := segmentPaths(t, disk), findID(disk, dir)
+		paths, id := segmentPaths(t, disk), FindID(disk, dir)
 		for _, path := range []string{paths[0], paths[len(paths)-1]} {
 			edit(t, disk, path, func(b []byte) []byte { return append(make([]byte, headerSize), b[headerSize:]...) })
 		}

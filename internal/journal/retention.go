@@ -12,16 +12,37 @@ import (
 // A segment spans at most MaxAge/ageSteps, and so does the time between two looks.
 const ageSteps = 32
 
+// leave is what the journal's user has allowed it to delete.
+type leave struct {
+	released, spared uint64
+	all              bool // at Close
+}
+
 // tidy deletes what is due, and fails if the disk is nearly full. Of the released
 // and expired segments it takes one at a time, so that commits go on between them.
-func (s *store) tidy(released uint64) (again bool, err error) {
-	if again, err = s.retireOldest(released, s.tick()); err != nil {
+func (s *store) tidy(may leave, writeFailed bool) (again bool, err error) {
+	if again, err = s.retireOldest(may.released, s.tick()); err != nil {
 		return false, err
 	}
 	if err := s.dropOldest(s.active().size); err != nil {
 		return false, err
 	}
-	return again, s.checkFreeSpace()
+	full := s.checkFreeSpace()
+	for s.isSpared(may.spared) && (writeFailed || full != nil || s.isNearBound()) {
+		if err := s.dropSegment(); err != nil {
+			return false, err
+		}
+		writeFailed, full = false, s.checkFreeSpace()
+	}
+	return again, full
+}
+
+func (s *store) isSpared(spared uint64) bool {
+	return len(s.segments) > 1 && s.segments[0].next-1 <= spared
+}
+
+func (s *store) isNearBound() bool {
+	return s.sealedBytes+s.active().end > s.opts.MaxBytes-s.opts.MaxBytes/8
 }
 
 func (s *store) retireOldest(released uint64, now int64) (retired bool, err error) {
@@ -50,13 +71,27 @@ func (s *store) retireOldest(released uint64, now int64) (retired bool, err erro
 // dropOldest makes room, if it may, for an active segment of the given size.
 func (s *store) dropOldest(size int64) error {
 	for s.opts.DropOldest && len(s.segments) > 1 && s.sealedBytes+size > s.opts.MaxBytes {
-		records, err := s.removeOldest()
-		if err != nil {
+		if err := s.dropSegment(); err != nil {
 			return err
 		}
-		s.counts.Dropped += records
 	}
 	return nil
+}
+
+func (s *store) dropSegment() error {
+	records, err := s.removeOldest()
+	s.counts.Dropped += records
+	return err
+}
+
+func (s *store) removeAll() (err error) {
+	if !s.active().isEmpty() {
+		err = s.roll()
+	}
+	for err == nil && len(s.segments) > 1 {
+		_, err = s.removeOldest()
+	}
+	return err
 }
 
 func (s *store) removeOldest() (records uint64, err error) {
@@ -69,11 +104,16 @@ func (s *store) removeOldest() (records uint64, err error) {
 	return oldest.next - oldest.first, nil
 }
 
+// checkFreeSpace does not ask at every commit while there is plenty, since asking allocates.
 func (s *store) checkFreeSpace() error {
-	if s.opts.MinFreeBytes == 0 {
+	if s.opts.MinFreeBytes == 0 || time.Since(s.roomy) < retryEvery {
 		return nil
 	}
+	const plenty = 1 << 30 // more than a disk takes until the next time
 	free, err := s.fsys.FreeBytes(s.dir)
+	if err == nil && free-plenty > s.opts.MinFreeBytes {
+		s.roomy = time.Now()
+	}
 	if err == nil && free < s.opts.MinFreeBytes {
 		return fmt.Errorf("the disk of %s has %d bytes free, and %d are to be left", s.dir, free, s.opts.MinFreeBytes)
 	}

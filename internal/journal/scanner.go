@@ -6,13 +6,17 @@ import (
 	"slices"
 )
 
-const readAhead = 256 << 10
+const (
+	readAhead = 256 << 10
+	glance    = 8 << 10 // what is read ahead while seeking
+)
 
 // scanner walks the records of a file, from offset to end.
 type scanner struct {
 	file        io.ReaderAt
 	salt        salt
 	offset, end int64
+	glancing    bool
 
 	buffer []byte
 	ahead  []byte // the part of buffer that starts at offset
@@ -66,7 +70,11 @@ func (s *scanner) peek(n int) (frame, error) {
 	if int64(n) > s.end-s.offset {
 		return nil, nil
 	}
-	size := int(min(int64(max(n, readAhead)), s.end-s.offset))
+	size := readAhead
+	if s.glancing {
+		size = glance
+	}
+	size = int(min(int64(max(n, size)), s.end-s.offset))
 	s.buffer = slices.Grow(s.buffer[:0], size)[:size]
 	got, err := s.file.ReadAt(s.buffer, s.offset)
 	s.ahead = s.buffer[:got]

@@ -31,6 +31,7 @@ type store struct {
 	sealedBytes int64        // of the others
 	successor   *segment     // the next segment, while making it has not succeeded
 	unsettled   bool         // the file has changed since its last sync
+	roomy       time.Time    // when the disk was last seen to have plenty of room
 	clock       clock
 	counts      Stats
 	scratch     [headerSize]byte
