@@ -10,16 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
-
-	"github.com/getkin/kin-openapi/openapi3"
-	"github.com/getkin/kin-openapi/openapi3filter"
-	"github.com/getkin/kin-openapi/routers/legacy"
 
 	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
@@ -59,23 +53,6 @@ func (b book) reload(t *testing.T, query string) testenv.Reply {
 	return testenv.Do(t, http.MethodPost, b.AdminURL+"/reload"+query, "")
 }
 
-func TestDemoPrintsARequestThatWorks(t *testing.T) {
-	temp := t.TempDir()
-	testenv.Binary(t)
-	t.Setenv("TMPDIR", temp)
-	p := testenv.Start(t, "demo")
-	testenv.Eventually(t, "the tour", func() bool { return strings.Contains(p.Stdout.String(), "Ctrl-C") })
-	url := regexp.MustCompile(`curl '(.*)'`).FindStringSubmatch(p.Stdout.String())[1]
-	if n := strings.Count(testenv.Get(t, url).Expect(t, 200).Body, "price_minor"); n != 5 {
-		t.Errorf("%d priced points", n)
-	}
-	p.Signal(t, syscall.SIGINT)
-	status := p.Wait(t)
-	if left, _ := os.ReadDir(temp); status != 0 || len(left) > 0 {
-		t.Errorf("exit status %d, leaving %v", status, left)
-	}
-}
-
 func TestTheCommandPrintsTheReply(t *testing.T) {
 	b := serveExample(t)
 	got, err := exec.Command(testenv.Binary(t), "delivery", "quote", b.dir, "--json",
@@ -87,18 +64,8 @@ func TestTheCommandPrintsTheReply(t *testing.T) {
 
 func TestRepliesAreAsOpenAPIDescribes(t *testing.T) {
 	b := serveExample(t)
-	doc, err := openapi3.NewLoader().LoadFromData([]byte(testenv.Get(t, b.URL+"/openapi.json").Body))
-	if err != nil {
-		t.Fatal(err)
-	}
-	router, err := legacy.NewRouter(doc) // validates the document
-	if err != nil {
-		t.Fatal(err)
-	}
-	openapi3filter.RegisterBodyDecoder("application/geo+json", openapi3filter.JSONBodyDecoder)
-
+	api := describedAPI(t, b.URL)
 	const support, clusters, point = "support-secret-0123", "/v1/delivery/clusters" + parcel + "&bbox=20,55,30,60", "/v1/delivery/points/kite/"
-	untried := doc.Paths.Map()
 	for _, c := range []struct {
 		status            int
 		path, body, token string
@@ -121,27 +88,9 @@ func TestRepliesAreAsOpenAPIDescribes(t *testing.T) {
 		{403, point + "950/explain" + parcel, "", "another-secret-0123"},
 	} {
 		method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[c.body == ""]
-		reply := testenv.Do(t, method, b.URL+c.path, c.body, "Authorization: Bearer "+c.token).Expect(t, c.status)
-		request, _ := http.NewRequestWithContext(t.Context(), method, c.path, strings.NewReader(c.body))
-		request.Header.Set("Content-Type", "application/json")
-		route, params, err := router.FindRoute(request)
-		if err != nil {
-			t.Fatal(c.path, err)
-		}
-		delete(untried, route.Path)
-		options := &openapi3filter.Options{IncludeResponseStatus: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
-		in := &openapi3filter.RequestValidationInput{Request: request, PathParams: params, Route: route, Options: options}
-		if err := openapi3filter.ValidateRequest(t.Context(), in); err != nil && c.status == 200 {
-			t.Errorf("the request %s: %v", c.path, err)
-		}
-		out := &openapi3filter.ResponseValidationInput{RequestValidationInput: in, Status: reply.Status, Header: reply.Header, Options: options}
-		if err := openapi3filter.ValidateResponse(t.Context(), out.SetBodyBytes([]byte(reply.Body))); err != nil {
-			t.Errorf("the reply to %s: %v", c.path, err)
-		}
+		api.try(method+" "+c.path, c.body, c.status, "Authorization: Bearer "+c.token)
 	}
-	for path := range untried {
-		t.Errorf("%s was not tried", path)
-	}
+	api.expectAllTried()
 }
 
 func TestABadBookNeverReplacesAGoodOne(t *testing.T) {

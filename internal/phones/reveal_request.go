@@ -12,8 +12,16 @@ const (
 	maxRevealBytes = 1 << 20
 )
 
-// parse fills the scratch with the viewer and the items, which share the reader's memory.
+// parse fills the scratch with the viewer and the items, which last as long as the
+// body does, and until the next parse.
 func (sc *scratch) parse(body []byte, anonymous categories) error {
+	if sc.scan(body, anonymous) {
+		return nil
+	}
+	return sc.read(body, anonymous)
+}
+
+func (sc *scratch) read(body []byte, anonymous categories) error {
 	sc.Items = sc.Items[:0]
 	root := sc.in.parse(body)
 	root.allow("viewer", "items")

@@ -10,6 +10,8 @@ type generations [1 << 16]atomic.Uint32
 // A generation is a count and, above it, its index. It is never 0.
 type generation uint64
 
+func (g generation) index() uint64 { return uint64(uint16(g >> 32)) }
+
 func (g *generations) of(seller *ref) generation { return g.at(seller.hash() >> 48) }
 
 func (g *generations) at(index uint64) generation {
@@ -18,4 +20,4 @@ func (g *generations) at(index uint64) generation {
 
 func (g *generations) raise(seller *ref) { g[seller.hash()>>48].Add(1) }
 
-func (g *generations) isCurrent(old generation) bool { return g.at(uint64(uint16(old>>32))) == old }
+func (g *generations) isCurrent(old generation) bool { return g.at(old.index()) == old }

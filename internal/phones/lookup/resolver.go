@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/cache"
@@ -19,7 +20,7 @@ type Options struct {
 	// Roster is nil if the tracking source must be asked about every seller.
 	Roster *Roster
 
-	MaxEntries int // 0 keeps nothing
+	MaxEntries int // that it has room for; 0 keeps nothing
 	TTL        time.Duration
 	Log        *slog.Logger
 }
@@ -29,12 +30,15 @@ type Resolver struct {
 	Options
 	cache       *cache.Cache[ref, entry]
 	generations generations
+	// The cache's own counts have each miss twice: as it is read, and as it is loaded.
+	hits, misses atomic.Uint64
 }
 
 // New returns a resolver with an empty cache.
 func New(o Options) (*Resolver, error) {
-	// A cache that keeps nothing still has callers share their fetches.
-	c, err := cache.New[ref, entry](cache.Options{MaxEntries: max(o.MaxEntries, 1), TTL: o.TTL, Jitter: 0.1})
+	// A cache may evict from nine tenths full. One that keeps nothing still has
+	// callers share their fetches.
+	c, err := cache.New[ref, entry](cache.Options{MaxEntries: o.MaxEntries + o.MaxEntries/9 + 1, TTL: o.TTL, Jitter: 0.1})
 	return &Resolver{Options: o, cache: c}, err
 }
 
@@ -119,7 +123,11 @@ func (r *Resolver) readCache(b *Batch) bool {
 		b.entries, b.found = make([]entry, cap(b.refs)), make([]bool, cap(b.refs))
 		b.found[0] = true
 	}
-	return r.cache.GetMany(b.refs[1:], b.entries[1:n], b.found[1:n]) == n-1
+	hits := r.cache.GetMany(b.refs[1:], b.entries[1:n], b.found[1:n])
+	if r.hits.Add(uint64(hits)); hits < n-1 {
+		r.misses.Add(uint64(n - 1 - hits))
+	}
+	return hits == n-1
 }
 
 // decide is the rule itself. A real number shows only if every kind that comes
@@ -174,7 +182,11 @@ func (r *Resolver) SetTracked(user string, on bool) {
 }
 
 // Stats returns the cache's counts.
-func (r *Resolver) Stats() cache.Stats { return r.cache.Stats() }
+func (r *Resolver) Stats() cache.Stats {
+	stats := r.cache.Stats()
+	stats.Hits, stats.Misses = r.hits.Load(), r.misses.Load()
+	return stats
+}
 
 // Close frees the cache, and cancels the fetches under way.
 func (r *Resolver) Close() { r.cache.Close() }

@@ -5,15 +5,18 @@ import (
 	"io"
 )
 
-// Save writes a snapshot of the cache, in the clear: the generations, as 32 bits
-// each, and then the cache's own.
+// Save writes a snapshot of the cache, in the clear: the number of generations that
+// have been raised, those, each in 64 bits, and then the cache's own snapshot.
 func (r *Resolver) Save(w io.Writer) error {
-	counts := make([]uint32, len(r.generations))
-	for i := range counts {
-		counts[i] = r.generations[i].Load()
+	words := []generation{0}
+	for i := range uint64(len(r.generations)) {
+		if g := r.generations.at(i); uint32(g) > 0 {
+			words = append(words, g)
+		}
 	}
+	words[0] = generation(len(words) - 1)
 	r.dropWhere(r.isOutOfReach) // it may be an erased seller's
-	if err := binary.Write(w, binary.LittleEndian, counts); err != nil {
+	if err := binary.Write(w, binary.LittleEndian, words); err != nil {
 		return err
 	}
 	return r.cache.Save(w)
@@ -22,15 +25,19 @@ func (r *Resolver) Save(w io.Writer) error {
 // Restore reads a snapshot, before the resolver is in use. It leaves out absences,
 // and the numbers of local sources, whose changes meanwhile went unannounced.
 func (r *Resolver) Restore(from io.Reader) (entries int, err error) {
-	counts := make([]uint32, len(r.generations))
-	if err := binary.Read(from, binary.LittleEndian, counts); err != nil {
+	var count uint64
+	if err := binary.Read(from, binary.LittleEndian, &count); err != nil {
+		return 0, err
+	}
+	raised := make([]generation, min(count, uint64(len(r.generations))))
+	if err := binary.Read(from, binary.LittleEndian, raised); err != nil {
 		return 0, err
 	}
 	if err := r.cache.Restore(from); err != nil {
 		return 0, err
 	}
-	for i, count := range counts {
-		r.generations[i].Store(count)
+	for _, g := range raised {
+		r.generations[g.index()].Store(uint32(g))
 	}
 	r.dropWhere(func(key ref, e entry) bool { return r.Local[key.kind()] || !e.has() || r.isOutOfReach(key, e) })
 	return r.cache.Len(), nil

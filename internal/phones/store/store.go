@@ -128,6 +128,7 @@ func openFile(path string, readOnly bool) (*bolt.DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
+	db.AllocSize = 1 << 20 // or else the smallest store takes 16 MiB
 	return db, nil
 }
 

@@ -1,0 +1,160 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
+	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
+	"github.com/evenkeel-go/evenkeel/internal/phones/number"
+	"github.com/evenkeel-go/evenkeel/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	testenv.SeedProperties(20)
+	m.Run()
+}
+
+const realNumber, poolNumber = number.Number(12025550101), number.Number(13125550101)
+
+type fataler interface {
+	Helper()
+	Fatal(...any)
+}
+
+func must(t fataler, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func optionsFor(t fataler, dir string) Options {
+	keys, err := keyring.Load("../testdata/v1/phones.key")
+	must(t, err)
+	return Options{Dir: dir, LedgerDir: filepath.Join(dir, "ledger"), Keys: keys, Log: slog.New(slog.DiscardHandler)}
+}
+
+func open(t fataler, o Options) *Store {
+	t.Helper()
+	s, err := Open(o)
+	must(t, err)
+	s.SetCooling(time.Hour)
+	return s
+}
+
+func (s *Store) numberOf(t fataler, kind lookup.Kind, id string) number.Number {
+	answers, err := s.Source(kind).Fetch(context.Background(), []lookup.Key{{ID: id}})
+	must(t, err)
+	return answers[0].Number
+}
+
+// stocked returns a store with a seller, whose item has an hour's lease.
+func stocked(t *testing.T, o Options) *Store {
+	s := open(t, o)
+	must(t, s.PutLine(Line{User: "1", Phone: realNumber}))
+	_, err := s.AddToPool(lookup.Anonymous, []number.Number{poolNumber})
+	must(t, err)
+	_, err = s.Lease(Terms{Kind: lookup.Anonymous, User: "1", Item: "a", Until: s.Clock.Now() + 3600_000})
+	must(t, err)
+	return s
+}
+
+func TestAJumpOfTheClockEndsNoLease(t *testing.T) {
+	for _, jump := range []time.Duration{400 * day, -400 * day} {
+		synctest.Test(t, func(t *testing.T) {
+			o, offset := optionsFor(t, t.TempDir()), time.Duration(0)
+			o.Now = func() time.Time { return time.Now().Add(offset) }
+			s := stocked(t, o)
+			offset = jump
+			for _, when := range []string{"running", "restarted"} {
+				time.Sleep(25 * time.Minute)
+				if s.numberOf(t, lookup.Anonymous, "a") != poolNumber || s.Clock.Jump().Abs() < 399*day {
+					t.Errorf("%s after a jump of %v: the lease has ended, or the jump is unnoticed", when, jump)
+				}
+				must(t, s.DropOldCalls(day))
+				must(t, s.Close())
+				s = open(t, o)
+			}
+			defer s.Close()
+			if time.Sleep(11 * time.Minute); s.numberOf(t, lookup.Anonymous, "a") != 0 {
+				t.Error("the lease outlives its hour")
+			}
+			if time.Sleep(day); s.Clock.Jump() != 0 {
+				t.Error("a jump that has stood for a day is not followed")
+			}
+		})
+	}
+}
+
+func TestTimeNeverRunsBackwards(t *testing.T) {
+	wall := time.Now()
+	c := newClock(0, func() time.Time { return wall }, slog.New(slog.DiscardHandler))
+	before := c.Now()
+	if wall = wall.Add(-time.Minute); c.Now() != before {
+		t.Errorf("it went from %v to %v", before, c.Now())
+	}
+}
+
+func TestAStoreAndItsLedgerMustBelongTogether(t *testing.T) {
+	for lost, part := range map[string]string{"ledger": "--without-ledger", "phones.db": "its ledger has a history"} {
+		o := optionsFor(t, t.TempDir())
+		must(t, stocked(t, o).Close())
+		must(t, os.RemoveAll(filepath.Join(o.Dir, lost)))
+		for range 2 {
+			if _, err := Open(o); err == nil || !strings.Contains(err.Error(), part) {
+				t.Errorf("without its %s: %v", lost, err)
+			}
+		}
+	}
+}
+
+func TestANewerStoreIsLeftUntouched(t *testing.T) {
+	o := optionsFor(t, t.TempDir())
+	s := stocked(t, o)
+	must(t, o.write(s.db, func(t *tx) error {
+		t.meta.Version++
+		t.put(metas, metaKey, marshal(t.meta))
+		return nil
+	}))
+	must(t, s.Close())
+	before, _ := os.ReadFile(o.path())
+	_, err := Open(o)
+	if after, _ := os.ReadFile(o.path()); err == nil || !strings.Contains(err.Error(), "has version 2") || string(before) != string(after) {
+		t.Errorf("got %v; changed: %t", err, string(before) != string(after))
+	}
+}
+
+func TestOldCallsAreDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := stocked(t, optionsFor(t, t.TempDir()))
+		defer s.Close()
+		_, err := s.Lease(Terms{Kind: lookup.Anonymous, User: "1", Item: "a", Until: Forever - 1})
+		must(t, err)
+		for i := range 4 {
+			_, err := s.AddCall(Call{ID: fmt.Sprint(i), At: s.Clock.Now(), To: poolNumber})
+			must(t, err)
+			time.Sleep(day)
+		}
+		must(t, s.DropOldCalls(2*day))
+		if calls, err := s.Calls("1", 0, s.Clock.Now()); err != nil || len(calls) != 2 || calls[0].ID != "2" {
+			t.Errorf("got %+v, %v", calls, err)
+		}
+	})
+}
+
+func isRefusal(t fataler, err error) bool {
+	t.Helper()
+	if _, ok := errors.AsType[*Refusal](err); !ok {
+		must(t, err)
+	}
+	return err != nil
+}
