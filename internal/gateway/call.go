@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/auth"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/httpcache"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/message"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/routing"
+)
+
+// A Call is a request that the gateway makes itself, for a visitor.
+type Call struct {
+	Route  string // a name; the route may be internal
+	Method string
+	Target string // the whole path and query on the back end, escaped
+	Header message.Header
+	Body   []byte
+}
+
+// A Caller makes calls for one visit. It checks each kind of credentials once, however
+// many calls need it. Its methods may run at once.
+type Caller struct {
+	visit *Visit
+
+	mu     sync.Mutex
+	checks map[auth.Checker]func() (*auth.Identity, *access.Problem)
+}
+
+// Caller returns a caller, which must not outlive the visit.
+func (v *Visit) Caller() *Caller {
+	return &Caller{visit: v, checks: make(map[auth.Checker]func() (*auth.Identity, *access.Problem))}
+}
+
+// Call goes through the route's methods, auth, rate, request_headers, cache, shed and
+// back ends, as a request from the visitor would. Of the visitor's own header, it passes
+// on only what traces the request. The problem is safe to show.
+func (c *Caller) Call(ctx context.Context, call Call) (*message.Reply, *access.Problem) {
+	v := c.visit
+	r := v.edition.named[call.Route]
+	path, _, _ := strings.Cut(call.Target, "?")
+	switch {
+	case r == nil:
+		return nil, access.NotFound("no route is named %q", call.Route)
+	case len(r.Methods) > 0 && !slices.Contains(r.Methods, Method(call.Method)):
+		return nil, problemOfRouting(&routing.MethodError{Allowed: r.methods()})
+	case routing.CheckPath(path) != nil:
+		return nil, problemOfRouting(routing.ErrClimbs)
+	}
+	p, problem := r.admit(ctx, v, c.identify)
+	if problem != nil {
+		return nil, problem
+	}
+
+	req := &message.Request{Method: call.Method, Host: v.host, Target: call.Target, Body: call.Body}
+	for _, f := range call.Header {
+		if name := http.CanonicalHeaderKey(f.Name); mayClaim(name, false) && !message.IsHop(name) && !isTracing(name) {
+			req.Header.Add(name, f.Value)
+		}
+	}
+	for _, f := range v.header {
+		if isTracing(f.Name) {
+			req.Header = append(req.Header, f)
+		}
+	}
+	return r.send(ctx, v, p.identity, req, httpcache.Key{Host: v.host, Target: call.Target, Site: v.site + "\n\n" + r.Name})
+}
+
+func (c *Caller) identify(ctx context.Context, v *Visit, r *route) (*auth.Identity, *access.Problem) {
+	c.mu.Lock()
+	check := c.checks[r.policy.Checker]
+	if check == nil {
+		check = sync.OnceValues(func() (*auth.Identity, *access.Problem) { return identify(ctx, v, r) })
+		c.checks[r.policy.Checker] = check
+	}
+	c.mu.Unlock()
+	return check()
+}
+
+func isTracing(name string) bool {
+	switch name {
+	case "X-Request-Id", "Traceparent", "Tracestate", "Via", "X-Real-Ip", "X-Forwarded-For", "X-Forwarded-Proto", "X-Forwarded-Host":
+		return true
+	}
+	return false
+}

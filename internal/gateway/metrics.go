@@ -1,0 +1,121 @@
+package gateway
+
+import (
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/evenkeel-go/evenkeel/internal/gateway/httpcache"
+	"github.com/evenkeel-go/evenkeel/shed"
+)
+
+var (
+	connectionsOpen    = describe("connections", "Clients' connections that are open.")
+	connectionsDropped = describe("connections_dropped_total", "Connections closed to keep within the limits.")
+	cacheResults       = describe("cache_requests_total", "Requests on cached routes, by how they were answered.", "result")
+	backendUp          = describe("backend_up", "0 while a back end is ejected, or fails its health check.", "backend")
+	shedLimit          = describe("shed_limit", "How many calls a back end may have in flight.", "backend", "mode")
+	shedInFlight       = describe("shed_in_flight", "Calls that wait for a back end's header.", "backend", "mode")
+	shedWaiting        = describe("shed_waiting", "Requests that wait for their turn at a back end.", "backend", "mode")
+	shedRefused        = describe("shed_refused_total", "Requests refused for a back end's sake, or in the mode count, that would have been.", "backend", "mode")
+)
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("evenkeel_gateway_"+name, help, labels, nil)
+}
+
+var classes = [...]string{"1xx", "2xx", "3xx", "4xx", "5xx"}
+
+type metrics struct {
+	requests *prometheus.CounterVec
+	seconds  *prometheus.HistogramVec
+	unrouted meters
+	labels   []string // of the routes in force
+}
+
+// meters are one route's, found once and not for each request.
+type meters struct {
+	requests [len(classes)]prometheus.Counter
+	seconds  prometheus.Observer
+}
+
+func newMetrics() *metrics {
+	m := &metrics{
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "evenkeel_gateway_requests_total", Help: "Requests, by route and class of status.",
+		}, []string{"route", "status"}),
+		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "evenkeel_gateway_request_seconds", Help: "The time from a request's header to the end of its reply.",
+			Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30},
+		}, []string{"route"}),
+	}
+	m.unrouted = m.metersOf("(none)")
+	return m
+}
+
+func (m *metrics) metersOf(label string) (ms meters) {
+	for i, class := range classes {
+		ms.requests[i] = m.requests.WithLabelValues(label, class)
+	}
+	ms.seconds = m.seconds.WithLabelValues(label)
+	return ms
+}
+
+// adopt gives routes their meters, and drops those of routes that are gone.
+func (m *metrics) adopt(routes []*route) {
+	var labels []string
+	for _, r := range routes {
+		r.meters, labels = m.metersOf(r.label), append(labels, r.label)
+	}
+	for _, label := range m.labels {
+		if !slices.Contains(labels, label) {
+			m.requests.DeletePartialMatch(prometheus.Labels{"route": label})
+			m.seconds.DeleteLabelValues(label)
+		}
+	}
+	m.labels = labels
+}
+
+func (ms *meters) record(status int, took time.Duration) {
+	ms.requests[min(max(status/100, 1), len(classes))-1].Inc()
+	ms.seconds.Observe(took.Seconds())
+}
+
+// Describe implements prometheus.Collector.
+func (s *Service) Describe(ch chan<- *prometheus.Desc) {
+	s.metrics.requests.Describe(ch)
+	s.metrics.seconds.Describe(ch)
+	for _, d := range []*prometheus.Desc{connectionsOpen, connectionsDropped, cacheResults, backendUp, shedLimit, shedInFlight, shedWaiting, shedRefused} {
+		ch <- d
+	}
+}
+
+// Collect implements prometheus.Collector.
+func (s *Service) Collect(ch chan<- prometheus.Metric) {
+	gauge := func(d *prometheus.Desc, value int, labels ...string) {
+		ch <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, float64(value), labels...)
+	}
+	counter := func(d *prometheus.Desc, value uint64, labels ...string) {
+		ch <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(value), labels...)
+	}
+	e := s.current.Load()
+	s.metrics.requests.Collect(ch)
+	s.metrics.seconds.Collect(ch)
+	gauge(connectionsOpen, s.door.count())
+	counter(connectionsDropped, s.door.dropped.Load())
+	for result := httpcache.Hit; result <= httpcache.Miss; result++ {
+		counter(cacheResults, e.replies.Count(result), result.String())
+	}
+	for _, b := range e.fleet.Statuses() {
+		gauge(backendUp, map[bool]int{true: 1}[b.Up], b.Address)
+		for mode, stats := range map[string]shed.Stats{"on": b.Shed, "count": b.CountOnly} {
+			if mode == "on" || stats.Admitted > 0 {
+				gauge(shedLimit, stats.Limit, b.Address, mode)
+				gauge(shedInFlight, stats.InFlight, b.Address, mode)
+				gauge(shedWaiting, stats.Waiting, b.Address, mode)
+				counter(shedRefused, stats.Refused, b.Address, mode)
+			}
+		}
+	}
+}
