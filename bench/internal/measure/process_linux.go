@@ -69,6 +69,13 @@ func (s *Server) Stop() {
 	_ = s.cmd.Wait()
 }
 
+// Freeze stops the server until thaw is called, so that its collector cannot run
+// in another's turn.
+func (s *Server) Freeze() (thaw func()) {
+	_ = s.cmd.Process.Signal(unix.SIGSTOP) // if it has ended, its next turn will say
+	return func() { _ = s.cmd.Process.Signal(unix.SIGCONT) }
+}
+
 // CPU returns the seconds that the server used while f ran, in the kernel too.
 func (s *Server) CPU(f func() error) (float64, error) {
 	clock := int32(^s.proc.PID<<3 | 2) // as clock_getcpuclockid gives it
