@@ -3,11 +3,9 @@ package record_test
 import (
 	"bytes"
 	"encoding/hex"
-	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/evenkeel-go/evenkeel/record"
 )
@@ -123,7 +121,7 @@ func TestEditRefusesToLoseWhatALaterSchemaAdded(t *testing.T) {
 
 func TestBuilderFaults(t *testing.T) {
 	table, item := all.Root(), must(all.Table("Item"))
-	items := vector[record.Record](table, "items")
+	items, points := vector[record.Record](table, "items"), vector[record.Record](table, "points")
 	tableOfAnotherParse := must(record.ParseSchema(os.DirFS("testdata"), "all.fbs")).Root()
 	for want, misuse := range map[string]func(*record.Builder){
 		"field item.name: it is required":     func(b *record.Builder) { field[int32](table, "item.count").Set(b, 2) },
@@ -141,6 +139,7 @@ func TestBuilderFaults(t *testing.T) {
 		"follows from its value":                  func(b *record.Builder) { field[uint8](table, "pay_type").Set(b, 1) },
 		"handle is of another table":              func(b *record.Builder) { field[int32](item, "count").Set(b, 2) },
 		"parse the schema once":                   func(b *record.Builder) { field[int32](tableOfAnotherParse, "i32").Set(b, 2) },
+		"removed while Add":                       func(b *record.Builder) { points.Add(b, func(*record.Builder) { points.Clear(b) }) },
 		"zero handle":                             func(b *record.Builder) { record.Handle[int32]{}.Set(b, 2) },
 		"want test.All, found test.Item":          func(b *record.Builder) { b.Edit(open(item, `{"name":""}`)) },
 		"test.All is not a member":                func(b *record.Builder) { field[record.Record](table, "pay").Set(b, open(table, `{}`)) },
@@ -170,23 +169,4 @@ func TestABuilderThatIsNeverResetStaysSmall(t *testing.T) {
 		buf = must(b.Finish(buf[:0]))
 	}
 	equal(t, field[string](table, "text").Get(must(table.Open(buf))), "stays")
-}
-
-func TestIsUTF8(t *testing.T) {
-	pieces := []string{"a", "\x00", "oak table", "a run of over thirty-two plain bytes", "é", "\u0080", "\u07ff", "語", "\ufffd", "🚲"}
-	faults := []string{"\x80", "\xc3", "\xc1\xbf", "\xe8\xaa", "\xe0\x80\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xff"}
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 50_000 {
-		var text string
-		for range random.IntN(12) {
-			from := pieces
-			if random.IntN(10) == 0 {
-				from = faults
-			}
-			text += from[random.IntN(len(from))]
-		}
-		if record.IsUTF8(text) != utf8.ValidString(text) {
-			t.Fatalf("%q", text)
-		}
-	}
 }

@@ -11,14 +11,14 @@ import (
 // overwritten. Handles, JSON and existing records all fill a draft, and the writer
 // alone turns it into FlatBuffers.
 //
-//	node  a table: a byte that says it had unknown fields, a byte for each field
-//	      that says it is set, then the fields' slots
+//	node  a table: a byte that says it had unknown fields, then for each field a
+//	      mark that says it is set, and a slot, which starts out as its default
 //	slot  a scalar, a struct or an array as on the wire, or else a ref
 //	ref   three uint32: where the contents start, their count, and the room for them
 //
 // The contents of a table's ref are a node, a string's are bytes, a vector's are
 // slots, and a union's are one slot. The root's node is at 0, so a ref that starts
-// at 0 is empty.
+// at 0 is not set. Only a vector's ref needs its room.
 type draft struct {
 	bytes   []byte
 	filling int // calls of VectorHandle.Add under way
@@ -27,7 +27,8 @@ type draft struct {
 const (
 	nodeHeader  = 1
 	refSize     = 12
-	minNodeSlot = 8 // the writer moves that many bytes at once
+	refCount    = 4 // where a ref has its count
+	minNodeSlot = 8 // the writer compares and moves that many bytes at once
 )
 
 var errTooLarge = fmt.Errorf("the record takes over %d MiB to build", maxDraft>>20)
@@ -57,7 +58,15 @@ func (d *draft) setRef(at int, r ref) {
 
 func (d *draft) reset(root *Table) {
 	d.bytes = d.bytes[:0]
-	d.alloc(root.nodeSize)
+	d.newNode(root)
+}
+
+func (d *draft) newNode(t *Table) int {
+	node := d.alloc(t.nodeSize)
+	for _, f := range t.defaulted {
+		binary.LittleEndian.PutUint64(d.bytes[node+f.slot:], f.defaultBits)
+	}
+	return node
 }
 
 func (d *draft) fits(more int64) bool { return int64(len(d.bytes))+more <= maxDraft }
@@ -66,30 +75,34 @@ func (d *draft) fits(more int64) bool { return int64(len(d.bytes))+more <= maxDr
 // must be checked with fits.
 func (d *draft) alloc(size int) int {
 	start := len(d.bytes)
-	d.bytes = slices.Grow(d.bytes, size)[:start+size]
+	if size > cap(d.bytes)-start {
+		d.bytes = slices.Grow(d.bytes, size)
+	}
+	d.bytes = d.bytes[:start+size]
 	clear(d.bytes[start:])
 	return start
 }
 
-func (d *draft) isSet(node int, f *field) bool { return d.bytes[node+nodeHeader+f.id] != 0 }
+func (d *draft) isSet(node int, f *field) bool { return d.bytes[node+f.mark] != 0 }
 
 // enter marks a field as set, and returns its place. The node may be a struct's slot.
 func (d *draft) enter(t *Table, node int, f *field) place {
 	if t.isStruct {
 		return place{typ: &f.typ, at: node + f.offset}
 	}
-	d.bytes[node+nodeHeader+f.id] = 1
+	d.bytes[node+f.mark] = 1
 	p := place{typ: &f.typ, at: node + f.slot}
 	if f.tag != nil {
-		d.bytes[node+nodeHeader+f.tag.id] = 1
+		d.bytes[node+f.tag.mark] = 1
 		p.tag = node + f.tag.slot
 	}
 	return p
 }
 
 func (d *draft) unset(node int, f *field) {
-	d.bytes[node+nodeHeader+f.id] = 0
+	d.bytes[node+f.mark] = 0
 	clear(d.bytes[node+f.slot:][:f.slotSize])
+	binary.LittleEndian.PutUint64(d.bytes[node+f.slot:], f.defaultBits)
 }
 
 // open returns the node of the table or struct at a place, and makes it if need be.
@@ -99,7 +112,7 @@ func (d *draft) open(p place) int {
 	}
 	node := d.ref(p.at).start
 	if node == 0 {
-		node = d.alloc(p.typ.table.nodeSize)
+		node = d.newNode(p.typ.table)
 		d.setRef(p.at, ref{start: node})
 	}
 	return node
@@ -134,24 +147,17 @@ func (d *draft) putScalar(p place, bits uint64) {
 	}
 }
 
-// textRoom returns what a string takes in a draft. Its bytes are followed by zeros:
-// its NUL and padding, and a blank for the length of the next. So strings that were
-// set one after another lie as they will on the wire.
-func textRoom(length int) int { return roundUp(length+1, offsetSize) + offsetSize }
+// textRoom returns what a string takes, in a draft as on the wire: its length, which a
+// draft leaves blank, its bytes, a NUL and padding.
+func textRoom(length int) int { return offsetSize + (length+offsetSize)&^(offsetSize-1) }
 
 // putText sets a string, or a vector of bytes.
 func (d *draft) putText(at int, text string) error {
 	if !d.fits(int64(len(text))) {
 		return errTooLarge
 	}
-	start, room := len(d.bytes), textRoom(len(text))
+	start := d.alloc(textRoom(len(text))) + offsetSize
 	d.setRef(at, ref{start, len(text), len(text)})
-	if room > cap(d.bytes)-start {
-		d.bytes = slices.Grow(d.bytes, room)
-	}
-	end := start + room
-	d.bytes = d.bytes[:end]
-	binary.LittleEndian.PutUint64(d.bytes[end-8:end], 0)
 	copy(d.bytes[start:], text)
 	return nil
 }

@@ -34,7 +34,7 @@ func (d *draft) copyValue(p place, v value) error {
 	case KindString:
 		return d.putText(p.at, v.text())
 	case KindTable:
-		node := d.alloc(v.typ.table.nodeSize)
+		node := d.newNode(v.typ.table)
 		d.setRef(p.at, ref{start: node})
 		return d.copyTable(node, v.record())
 	case KindVector:

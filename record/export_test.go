@@ -2,9 +2,6 @@ package record
 
 import "fmt"
 
-// IsUTF8 lets the tests hold it against the standard library.
-func IsUTF8(s string) bool { return isUTF8(view(s)) }
-
 // Misaligned finds a value that C++ could not read where it lies, in a buffer that
 // starts some bytes before r's.
 func Misaligned(r Record, prefix int) (err error) {

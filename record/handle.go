@@ -1,7 +1,5 @@
 package record
 
-import "encoding/binary"
-
 // A Handle reads and writes one field as a T. It is safe for concurrent use, and
 // allocates nothing.
 //
@@ -62,7 +60,7 @@ func shortcutFor(p *path, f form) shortcut {
 	}
 	return shortcut{
 		direct: p.table, entry: first.offset, offset: offset,
-		mark: nodeHeader + first.id, slot: first.slot + offset, isBool: p.leaf.kind == KindBool,
+		mark: first.mark, slot: first.slot + offset, isBool: p.leaf.kind == KindBool,
 	}
 }
 
@@ -125,21 +123,27 @@ func (h Handle[T]) Set(b *Builder, v T) {
 		a.setByPath(b, v)
 		return
 	}
-	bytes, at := b.bytes, b.node+a.slot
-	bytes[b.node+a.mark] = 1
-	switch {
+	node := unchecked(b.bytes).from(b.node)
+	switch node.put8(a.mark, 1); {
 	case sizeOf[T]() == sizeOf[string]() && a.form == asString:
-		if err := b.putText(at, cast[string](v)); err != nil {
-			b.note(a.path, err)
+		// This is putText, for a draft that has room.
+		text, d := cast[string](v), b.draft
+		start, end := len(d.bytes), len(d.bytes)+textRoom(len(text))
+		if uint(end) > uint(min(cap(d.bytes), maxDraft)) {
+			a.setByPath(b, v)
+			return
 		}
+		node.put64(a.slot, uint64(start+offsetSize)|uint64(len(text))<<32)
+		d.bytes = d.bytes[:end]
+		unchecked(d.bytes).putText(start, end, text)
 	case sizeOf[T]() == 8:
-		binary.LittleEndian.PutUint64(bytes[at:at+8], cast[uint64](v))
+		node.put64(a.slot, cast[uint64](v))
 	case sizeOf[T]() == 4:
-		binary.LittleEndian.PutUint32(bytes[at:at+4], cast[uint32](v))
+		node.put32(a.slot, cast[uint32](v))
 	case sizeOf[T]() == 2:
-		binary.LittleEndian.PutUint16(bytes[at:at+2], cast[uint16](v))
+		node.put16(a.slot, cast[uint16](v))
 	default:
-		bytes[at] = cast[uint8](v)
+		node.put8(a.slot, cast[uint8](v))
 	}
 }
 

@@ -40,6 +40,7 @@ func (r *jsonReader) table(to place) error {
 
 // elements calls read with a new place for each element of a vector.
 func (r *jsonReader) elements(vector place, read func(elem place, i int) error) error {
+	r.setRef(vector.at, ref{start: len(r.bytes)})
 	i := 0
 	return r.Each('[', func() error {
 		elem, err := r.push(vector)
@@ -78,10 +79,10 @@ func (r *jsonReader) string(to place) error {
 	if !r.fits(int64(len(quoted))) {
 		return errTooLarge
 	}
-	start := len(r.bytes)
+	start := r.alloc(offsetSize) + offsetSize
 	r.bytes, err = quoted.Append(r.bytes)
 	length := len(r.bytes) - start
-	r.alloc(textRoom(length) - length)
+	r.alloc(textRoom(length) - offsetSize - length)
 	r.setRef(to.at, ref{start: start, count: length})
 	return err
 }

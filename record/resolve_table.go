@@ -161,11 +161,14 @@ func (t *Table) layOut() {
 	t.size, t.align, t.nodeSize = offsetSize, offsetSize, nodeHeader+len(t.fields)
 	for i := range t.fields {
 		f := &t.fields[i]
-		f.id, f.offset, f.slot = i, vtableHeader+2*i, t.nodeSize
+		if f.id, f.offset, f.mark = i, vtableHeader+2*i, nodeHeader+i; f.needsMark() {
+			f.mark, t.nodeSize, t.marked = t.nodeSize, t.nodeSize+minNodeSlot, append(t.marked, f)
+		}
+		f.slot = t.nodeSize
 		t.size, t.align, t.nodeSize = t.size+f.size, max(t.align, f.align), t.nodeSize+max(f.slotSize, minNodeSlot)
 		widestFirst = append(widestFirst, f)
-		if f.size > minNodeSlot {
-			t.wide = append(t.wide, f)
+		if f.defaultBits != 0 {
+			t.defaulted = append(t.defaulted, f)
 		}
 		if !f.kind.isInline() {
 			t.offsets = append(t.offsets, f)
@@ -179,10 +182,7 @@ func (t *Table) layOut() {
 	}
 	slices.SortStableFunc(widestFirst, func(a, b *field) int { return cmp.Compare(b.align, a.align) })
 	for _, f := range widestFirst {
-		t.cells = append(t.cells, cell{
-			defaultBits: f.defaultBits, hasDefault: f.kind.isScalar() && !f.optional,
-			slot: uint32(f.slot), mark: uint16(nodeHeader + f.id), entry: uint16(f.offset), size: uint16(f.size),
-		})
+		t.cells = append(t.cells, cellOf(f))
 	}
 	t.weight = tableWeight + int64(len(t.fields)/4)
 	if t.key != nil {

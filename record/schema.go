@@ -61,8 +61,8 @@ type Table struct {
 	key        *field
 
 	// Selections of fields, each for the loop that needs it.
-	cells                           []cell // all, widest first
-	wide, offsets, required, unions []*field
+	cells                                        []cell // all, widest first
+	defaulted, marked, offsets, required, unions []*field
 
 	size, align int   // of a struct; of a table, the most that it can need
 	nodeSize    int   // in a draft
@@ -122,7 +122,8 @@ type field struct {
 	typ
 	id     int
 	offset int // in its struct, or of its entry in a vtable
-	slot   int // in a draft's node
+
+	mark, slot int // in a draft's node
 
 	name        string
 	label       string // the name as a JSON key, with the colon

@@ -36,18 +36,7 @@ func (s *keySorter) Less(i, j int) bool {
 	if s.elem.kind == KindStruct {
 		return s.compare(&key.typ, s.slot(i)+key.offset, s.slot(j)+key.offset) < 0
 	}
-	a, b := s.ref(s.slot(i)).start, s.ref(s.slot(j)).start
-	if key.kind.isScalar() {
-		return compareScalars(key.kind, s.scalar(a, key), s.scalar(b, key)) < 0
-	}
-	return s.compare(&key.typ, a+key.slot, b+key.slot) < 0
-}
-
-func (s *keySorter) scalar(node int, f *field) uint64 {
-	if !s.isSet(node, f) {
-		return f.defaultBits
-	}
-	return s.view().bits(node+f.slot, f.size)
+	return s.compare(&key.typ, s.ref(s.slot(i)).start+key.slot, s.ref(s.slot(j)).start+key.slot) < 0
 }
 
 // compare orders two slots: structs and arrays by their parts in turn.

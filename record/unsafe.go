@@ -50,14 +50,25 @@ func sizeOf[T Value]() int {
 	return int(unsafe.Sizeof(v))
 }
 
-// A block is a writer's own memory, without bounds checks. Only pack uses it, on
-// slices cut to the sizes in a [Table], and at places that follow from that table's
-// layout alone, never from data.
+// A block is a draft's or a writer's own memory, without bounds checks, for the few
+// loops that building spends its time in. Its user first makes sure of the room. A
+// place within a node, a table or a vtable follows from a [Table]'s layout alone,
+// and a draft's memory never shrinks, so a node that was once in it always is.
 type block struct{ start unsafe.Pointer }
 
 func unchecked(b []byte) block { return block{unsafe.Pointer(unsafe.SliceData(b))} }
 
-func (b block) u8(at int) uint8 { return *(*uint8)(unsafe.Add(b.start, at)) }
+func (b block) from(at int) block { return block{unsafe.Add(b.start, at)} }
+
+func (b block) put8(at int, v uint8) { *(*uint8)(unsafe.Add(b.start, at)) = v }
+
+func (b block) u16(at int) uint16 {
+	return binary.LittleEndian.Uint16((*[2]byte)(unsafe.Add(b.start, at))[:])
+}
+
+func (b block) u32(at int) uint32 {
+	return binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(b.start, at))[:])
+}
 
 func (b block) u64(at int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(b.start, at))[:])
@@ -67,6 +78,17 @@ func (b block) put16(at int, v uint16) {
 	binary.LittleEndian.PutUint16((*[2]byte)(unsafe.Add(b.start, at))[:], v)
 }
 
+func (b block) put32(at int, v uint32) {
+	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(b.start, at))[:], v)
+}
+
 func (b block) put64(at int, v uint64) {
 	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(b.start, at))[:], v)
+}
+
+// putText fills the textRoom from start to end.
+func (b block) putText(start, end int, text string) {
+	*(*[offsetSize]byte)(unsafe.Add(b.start, start)) = [offsetSize]byte{}
+	*(*[offsetSize]byte)(unsafe.Add(b.start, end-offsetSize)) = [offsetSize]byte{}
+	copy((*[maxDraft]byte)(unsafe.Add(b.start, start+offsetSize))[:len(text):len(text)], text)
 }

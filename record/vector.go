@@ -114,6 +114,8 @@ func (h VectorHandle[T]) Add(b *Builder, fill func(*Builder)) {
 	// A struct lies in its vector, which has moved if fill made that grow.
 	if vector, ok := b.reach(h.path); ok && i < b.len(vector) {
 		copy(b.bytes[b.element(vector, i).at:], b.bytes[to.at:][:to.typ.size])
+	} else if ok {
+		b.note(h.path, inElement(i, errors.New("it was removed while Add was filling it")))
 	}
 }
 

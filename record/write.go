@@ -35,7 +35,9 @@ func (w *writer) record(d *draft, t *Table, options Option) (root int, err error
 		root, w.align = offsetSize, 8 // so that a record after this one is aligned too
 		w.out = append(w.out, 0, 0, 0, 0)
 	}
-	w.out = append(append(w.out, 0, 0, 0, 0), t.identifier...)
+	if w.out = append(w.out, 0, 0, 0, 0); t.identifier != "" {
+		w.out = append(w.out, t.identifier...)
+	}
 	pos, err := w.table(t, 0)
 	if err != nil {
 		return 0, err
@@ -53,9 +55,11 @@ func (w *writer) record(d *draft, t *Table, options Option) (root int, err error
 // pad makes the place that lies ahead by some bytes a multiple of align.
 func (w *writer) pad(align, ahead int) {
 	w.align = max(w.align, align)
-	for (len(w.out)+ahead)&(align-1) != 0 {
+	end := len(w.out) + -(len(w.out)+ahead)&(align-1)
+	for w.out = append(w.out, 0, 0, 0, 0, 0, 0, 0, 0); len(w.out) < end; {
 		w.out = append(w.out, 0)
 	}
+	w.out = w.out[:end]
 }
 
 func (w *writer) point(at, target int) {
@@ -93,27 +97,36 @@ func (w *writer) table(t *Table, node int) (int, error) {
 // A placed table is in the output, and has offsets yet to be filled in.
 type placed struct{ table, vtable int }
 
-func (w *writer) offsetOf(f *field, in placed) int {
-	entry := in.vtable + f.offset
-	return in.table + int(binary.LittleEndian.Uint16(w.out[entry:entry+2]))
+// A cell is what pack needs of a field: a word of the node, and what that holds if
+// the field is to be left out.
+type cell struct {
+	absent      uint64
+	word        uint32
+	entry, size uint16
 }
 
-// A cell is what inlineFields needs of a field.
-type cell struct {
-	defaultBits       uint64
-	slot              uint32
-	mark, entry, size uint16
-	hasDefault        bool
+// needsMark reports whether a field's slot cannot tell that it is to be stored. Its
+// mark then has a word to itself.
+func (f *field) needsMark() bool { return f.optional || f.kind == KindStruct }
+
+func cellOf(f *field) cell {
+	c := cell{absent: f.defaultBits, word: uint32(f.slot), entry: uint16(f.offset), size: uint16(f.size)}
+	if f.needsMark() {
+		c.word = uint32(f.mark)
+	}
+	return c
 }
 
 // inlineFields writes a table but for its offsets, and returns its vtable. Fields
 // go widest first, and so need no padding between them.
 func (w *writer) inlineFields(t *Table, node int) []byte {
 	pos, entries := len(w.out), vtableHeader+2*len(t.fields)
-	w.out, w.vtable = slices.Grow(w.out, t.size+minNodeSlot), slices.Grow(w.vtable[:0], entries)
+	if cap(w.out) < pos+t.size+minNodeSlot || cap(w.vtable) < entries {
+		w.out, w.vtable = slices.Grow(w.out, t.size+minNodeSlot), slices.Grow(w.vtable, entries)
+	}
 	out, vtable := w.out[pos:pos+t.size+minNodeSlot], w.vtable[:entries]
 	size := pack(t.cells, unchecked(out), unchecked(vtable), unchecked(w.bytes[node:node+t.nodeSize]))
-	for _, f := range t.wide {
+	for _, f := range t.marked {
 		if w.isSet(node, f) {
 			copy(out[binary.LittleEndian.Uint16(vtable[f.offset:]):], w.bytes[node+f.slot:][:f.size])
 		}
@@ -126,22 +139,21 @@ func (w *writer) inlineFields(t *Table, node int) []byte {
 	return vtable[:entries]
 }
 
-// pack moves the first 8 bytes of each field that is to be stored, whatever its size,
-// fills in every entry of the vtable, and returns the table's size.
+// pack gives each field that is to be stored its place, and moves its word there,
+// whatever its size. It fills in every entry of the vtable, and returns the table's
+// size. Inlined, it would lose its registers.
 //
 //go:noinline
 func pack(cells []cell, table, vtable, node block) int {
 	size := offsetSize
-	for i := range cells {
-		c := &cells[i]
-		bits := node.u64(int(c.slot))
-		if node.u8(int(c.mark)) == 0 || bits == c.defaultBits && c.hasDefault {
+	for _, c := range cells {
+		if word := node.u64(int(c.word)); word != c.absent {
+			table.put64(size, word)
+			vtable.put16(int(c.entry), uint16(size))
+			size += int(c.size)
+		} else {
 			vtable.put16(int(c.entry), 0)
-			continue
 		}
-		table.put64(size, bits)
-		vtable.put16(int(c.entry), uint16(size))
-		size += int(c.size)
 	}
 	return size
 }
@@ -158,7 +170,8 @@ func (w *writer) placeVTable(vtable []byte) int {
 	}
 	w.pad(2, 0)
 	at := len(w.out)
-	w.out, w.vtables = append(w.out, vtable...), append(w.vtables, at)
+	w.out = append(w.out, vtable...)
+	w.vtables = append(w.vtables, at)
 	return at
 }
 
@@ -176,7 +189,7 @@ func (w *writer) field(node int, f *field, in placed) (err error) {
 	if err != nil {
 		return inField(f.name, err)
 	}
-	w.point(w.offsetOf(f, in), target)
+	w.point(in.table+int(binary.LittleEndian.Uint16(w.out[in.vtable+f.offset:])), target)
 	return nil
 }
 

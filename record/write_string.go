@@ -3,18 +3,21 @@ package record
 import (
 	"encoding/binary"
 	"errors"
-	"math/bits"
 	"unicode/utf8"
+
+	"github.com/evenkeel-go/evenkeel/record/internal/fastutf8"
 )
 
 var errNotUTF8 = errors.New("the string is not UTF-8; keep such bytes in a vector of ubyte")
 
 // string writes one string, and returns its place.
 func (w *writer) string(text ref) (int, error) {
-	pos, ok := w.strings(text.start, text.start+textRoom(text.count))
-	if !ok {
+	w.pad(offsetSize, 0)
+	pos, run := len(w.out), w.bytes[text.start-offsetSize:][:textRoom(text.count)]
+	if !fastutf8.Valid(run) {
 		return 0, errNotUTF8
 	}
+	w.out = append(w.out, run...)
 	binary.LittleEndian.PutUint32(w.out[pos:], uint32(text.count))
 	return pos, nil
 }
@@ -23,70 +26,51 @@ func (w *writer) string(text ref) (int, error) {
 // after it that follow it in the draft too. It returns the rest. The output is the
 // same as if each were written alone, but takes one check and one copy.
 func (w *writer) stringRun(node int, fields []*field, in placed) ([]*field, error) {
-	draft := w.view()
-	start := int(draft.u32(node + fields[0].slot))
-	end, n := start, 0
-	for ; n < len(fields) && fields[n].kind == KindString; n++ {
-		if at, length := draft.span(node + fields[n].slot); at == end {
-			end += textRoom(length)
-		} else if at != 0 {
-			break
+	w.pad(offsetSize, 0)
+	slots := unchecked(w.bytes).from(node)
+	start := int(slots.u32(fields[0].slot))
+	end, n := runEnd(fields, slots, start)
+	pos, run := len(w.out), w.bytes[start-offsetSize:end-offsetSize]
+	if !fastutf8.Valid(run) {
+		for _, f := range fields[:n] {
+			if !utf8.ValidString(w.text(node + f.slot)) {
+				return nil, inField(f.name, errNotUTF8)
+			}
 		}
 	}
-	pos, ok := w.strings(start, end)
-	for _, f := range fields[:n] {
-		at, length := draft.span(node + f.slot)
-		if at == 0 {
-			continue
-		}
-		if !ok && !isUTF8(draft[at:at+length]) {
-			return nil, inField(f.name, errNotUTF8)
-		}
-		at += pos - start
-		binary.LittleEndian.PutUint32(w.out[at:at+offsetSize], uint32(length))
-		w.point(w.offsetOf(f, in), at)
-	}
+	w.out = append(w.out, run...)
+	out := unchecked(w.out)
+	linkRun(fields[:n], slots, out.from(in.table), out.from(in.vtable), pos-in.table-start)
 	return fields[n:], nil
 }
 
-// span returns the start and the count of a ref in a draft.
-func (v view) span(at int) (start, count int) {
-	both := v.u64(at)
-	return int(uint32(both)), int(both >> 32)
-}
-
-// strings copies strings from the draft, with their lengths left blank. It returns the
-// place of the first, and whether all are UTF-8.
-func (w *writer) strings(start, end int) (pos int, ok bool) {
-	w.pad(offsetSize, 0)
-	pos, run := len(w.out), w.view()[start:end]
-	w.out = append(w.out, 0, 0, 0, 0)
-	w.out = append(w.out, run[:len(run)-offsetSize]...)
-	return pos, isUTF8(run)
-}
-
-// isUTF8 is [utf8.ValidString], but jumps straight to each byte that is not ASCII.
-func isUTF8(s view) bool {
-	const highBits = 0x8080808080808080
-	for len(s) >= 8 {
-		for len(s) > 32 && (s.u64(0)|s.u64(8)|s.u64(16)|s.u64(24))&highBits == 0 {
-			s = s[32:]
-		}
-		for len(s) > 8 && s.u64(0)&highBits == 0 {
-			s = s[8:]
-		}
-		if len(s) <= 8 {
-			break
-		}
-		for s = s[bits.TrailingZeros64(s.u64(0)&highBits)/8:]; len(s) > 0 && s[0] >= utf8.RuneSelf; {
-			size := 2
-			if len(s) < 2 || s[0]-0xc2 > 0xdf-0xc2 || s[1]&0xc0 != 0x80 {
-				if _, size = utf8.DecodeRuneInString(string(s)); size == 1 {
-					return false
-				}
-			}
-			s = s[size:]
+// runEnd returns where the bytes of a string that continued the run would start,
+// and how many fields the run spans.
+//
+//go:noinline
+func runEnd(fields []*field, slots block, start int) (end, n int) {
+	end = start
+	for n, f := range fields {
+		switch at := int(slots.u32(f.slot)); {
+		case f.kind != KindString, at != end && at != 0:
+			return end, n
+		case at != 0:
+			end += textRoom(int(slots.u32(f.slot + refCount)))
 		}
 	}
-	return utf8.ValidString(string(s))
+	return end, len(fields)
+}
+
+// linkRun fills in each string's length and offset. Its place, counted from the
+// table, is shift more than its start in the draft.
+//
+//go:noinline
+func linkRun(fields []*field, slots, table, vtable block, shift int) {
+	for _, f := range fields {
+		if start := int(slots.u32(f.slot)); start != 0 {
+			target, at := start+shift, int(vtable.u16(f.offset))
+			table.put32(target, slots.u32(f.slot+refCount))
+			table.put32(at, uint32(target-at))
+		}
+	}
 }
