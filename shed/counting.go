@@ -19,7 +19,6 @@ func (g *gate) enterCounting(now time.Duration) *entry {
 	if now-g.lastServed > patience {
 		room = 0
 	}
-	g.control.pressed = g.control.pressed || g.shadow >= g.control.limit
 	if e.excess = g.shadow >= g.control.limit+room; e.excess {
 		g.stats.Admitted--
 		g.stats.Refused++

@@ -19,6 +19,7 @@ type entry struct {
 
 	since    time.Duration // when it arrived, or once admitted, when it started
 	deadline time.Duration // when its caller gives up, or when a ghost is laid to rest
+	serial   uint64        // counts the work that has started
 	load     int           // the slots held as it started, its own too
 	client   uint64        // set only if it had to wait
 	charged  time.Duration // what its client was charged in advance

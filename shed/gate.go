@@ -18,13 +18,16 @@ type gate struct {
 	usage  usage
 	spares spares
 
-	stats      Stats         // but for what the control knows
-	lastServed time.Duration // or when the slots last stood empty
-	shadow     int           // with CountOnly: what would be in flight or waiting
+	stats        Stats         // but for what the control knows
+	lastServed   time.Duration // or when the slots last stood empty
+	newestServed uint64
+	shadow       int // with CountOnly: what would be in flight or waiting
 }
 
 const (
 	never = time.Duration(math.MaxInt64)
+
+	longPoll = 10 * time.Second
 
 	// tickEvery is how often tick must be called while anyone waits.
 	tickEvery = 5 * time.Millisecond
@@ -32,7 +35,7 @@ const (
 
 func (g *gate) init(options Options, notify func(*entry)) {
 	g.options, g.notify = options, notify
-	g.control.init(options, &g.slots)
+	g.control.init(options)
 	g.spares.refill()
 }
 
@@ -65,6 +68,7 @@ func (g *gate) start(e *entry, now time.Duration) {
 	}
 	g.slots.push(e, byAge)
 	e.state, e.since, e.load = holding, now, g.slots.len+g.ghosts.len
+	g.control.start(e)
 	g.stats.InFlight++
 	g.stats.Admitted++
 }
@@ -73,7 +77,10 @@ func (g *gate) start(e *entry, now time.Duration) {
 func (g *gate) finish(e *entry, now time.Duration, outcome Outcome) {
 	g.stats.InFlight--
 	if outcome == Served {
-		g.lastServed = now
+		g.lastServed, g.newestServed = now, max(g.newestServed, e.serial)
+		if took := now - e.since; e.state != writtenOff || took < longPoll {
+			g.control.noteServed(took)
+		}
 	}
 	if g.options.CountOnly {
 		g.finishCounting(e, outcome)
@@ -83,7 +90,7 @@ func (g *gate) finish(e *entry, now time.Duration, outcome Outcome) {
 		g.release(e, now, outcome)
 	}
 	// Were its slot free at once, callers who leave could send any amount of work.
-	e.deadline = e.since + g.control.target()
+	e.deadline = e.since + duration(2*max(g.control.aim(), g.control.typical))
 	if held && outcome == Abandoned && e.deadline > now && !g.options.CountOnly {
 		g.ghosts.push(e, byAge)
 	} else {
@@ -97,11 +104,14 @@ func (g *gate) finish(e *entry, now time.Duration, outcome Outcome) {
 func (g *gate) release(e *entry, now time.Duration, outcome Outcome) {
 	g.slots.remove(e, byAge)
 	if e.charged > 0 && outcome != Abandoned {
-		g.usage.charge(e.client, now-e.since-e.charged)
+		inside := duration(max(0, g.control.latency-g.control.baseline.cost))
+		g.usage.charge(e.client, max(now-e.since-inside, (now-e.since)/8)-e.charged)
 	}
-	if outcome != Ignored {
-		g.control.observe(e, now, outcome, g.stats.Waiting > 0)
+	if outcome == Abandoned && seconds(now-e.since) < g.control.baseline.cost/2 {
+		outcome = Ignored
 	}
+	g.control.waiting = g.stats.Waiting > 0 || g.shadow > g.control.limit
+	g.control.finish(e, now, outcome)
 }
 
 // reclaim frees the slots of ghosts whose time is up, and of work that has run
@@ -113,12 +123,15 @@ func (g *gate) reclaim(now time.Duration) {
 	}
 	for e := g.slots.oldest; e != nil && now-e.since > g.control.longestHold(); e = g.slots.oldest {
 		e.state = writtenOff
+		if e.serial > g.newestServed {
+			g.control.noteServed(now - e.since)
+		}
 		g.release(e, now, Served)
 	}
 }
 
 func (g *gate) snapshot() Stats {
 	s := g.stats
-	s.Limit, s.Latency, s.Baseline = g.control.limit, duration(g.control.latency), duration(g.control.baseline)
+	s.Limit, s.Latency, s.Baseline = g.control.limit, duration(g.control.latency), duration(g.control.baseline.cost)
 	return s
 }

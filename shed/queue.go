@@ -13,7 +13,6 @@ func (g *gate) join(now time.Duration, priority Priority, client uint64, deadlin
 	g.lines[e.rank].add(e, g.usage.of(client))
 	g.stats.Waiting++
 	g.stats.Queued++
-	g.control.pressed = true
 	if g.tooLate(e, now) {
 		g.refuse(e)
 	}
@@ -27,6 +26,9 @@ func (g *gate) cancel(e *entry, now time.Duration) {
 	case waiting:
 		g.leaveLine(e)
 		g.stats.Canceled++
+		if l := &g.lines[e.rank]; l.len > 0 && now-e.since > g.control.target() {
+			l.serveNewestFirst()
+		}
 	case refused:
 	default:
 		g.stats.Admitted--
@@ -40,6 +42,8 @@ func (g *gate) cancel(e *entry, now time.Duration) {
 // tick does what the passing of time alone calls for.
 func (g *gate) tick(now time.Duration) {
 	g.reclaim(now)
+	g.control.waiting = g.stats.Waiting > 0
+	g.control.review(now)
 	g.control.endureSilence(now)
 	g.dispatch(now)
 	g.trim(now)
@@ -58,7 +62,7 @@ func (g *gate) dispatch(now time.Duration) {
 	for i := range g.lines {
 		l := &g.lines[i]
 		g.expire(l, now, patience)
-		if l.len > 0 && (l.dropping(now, patience) || now-l.oldest.since > patience/2) {
+		if l.len > 0 && (l.dropping(now, patience) || g.tooLong(l, now, patience)) {
 			l.serveNewestFirst()
 		}
 		for l.len > 0 && g.hasSlot() {
@@ -79,14 +83,20 @@ func (g *gate) dispatch(now time.Duration) {
 // expire refuses those who have waited too long. A burst is given time to clear,
 // but in a lasting overload a long wait would only put off the refusal.
 func (g *gate) expire(l *line, now, patience time.Duration) {
-	longest := patience
+	for l.len > 0 && now-l.oldest.since >= g.grace(patience) {
+		g.drop(l, l.oldest, now)
+	}
 	if g.control.full && l.swamped(now, patience) {
-		longest = min(patience, max(patience/10, duration(g.control.baseline)))
+		brief := max(patience/10, duration(g.control.baseline.cost))
+		for l.len > 0 && now-l.victim().since >= brief {
+			g.drop(l, l.victim(), now)
+		}
 	}
-	for l.len > 0 && now-l.oldest.since >= longest {
-		l.noteDrop(now, patience)
-		g.refuse(l.oldest)
-	}
+}
+
+func (g *gate) drop(l *line, e *entry, now time.Duration) {
+	l.noteDrop(now, g.patience())
+	g.refuse(e)
 }
 
 // trim refuses those for whom there is no room, from the lowest priority up.
@@ -95,8 +105,7 @@ func (g *gate) trim(now time.Duration) {
 	room := g.room(patience)
 	for i := len(g.lines) - 1; g.stats.Waiting > room; i-- {
 		for l := &g.lines[i]; l.len > 0 && g.stats.Waiting > room; {
-			l.noteDrop(now, patience)
-			g.refuse(l.victim())
+			g.drop(l, l.victim(), now)
 		}
 	}
 }
@@ -118,8 +127,21 @@ func (g *gate) patience() time.Duration {
 	return g.control.patience()
 }
 
+func (g *gate) grace(patience time.Duration) time.Duration {
+	if g.options.MaxWait == 0 && g.control.full && g.control.probe.phase != resting {
+		return 2 * patience
+	}
+	return patience
+}
+
+func (g *gate) tooLong(l *line, now, patience time.Duration) bool {
+	c := &g.control
+	pace := max(c.throughput, float64(c.limit)/max(c.latency, 1e-6))
+	return now-l.oldest.since > g.grace(patience)*3/4 || float64(l.len) > pace*max(1, 4*c.baseline.cost)
+}
+
 func (g *gate) tooLate(e *entry, now time.Duration) bool {
-	return e.deadline-now < duration(g.control.baseline)
+	return e.deadline-now < duration(g.control.baseline.cost)
 }
 
 func (g *gate) refuse(e *entry) {
