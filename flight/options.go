@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Never, as [Options].Slow or Every, turns that cause of saves off.
+// Never turns a cause of saves off, when given as [Options].Slow or Every.
 const Never time.Duration = -1
 
 // Options say what to record, and when to save it. Only Dir is needed.

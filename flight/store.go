@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
@@ -91,8 +92,8 @@ func nextID(ids []string, now time.Time, cause Cause) string {
 // later version are neither counted nor touched.
 func (s *store) makeRoom(ids []string, size int64) error {
 	count := 1
-	for i := len(ids) - 1; i >= 0; i-- {
-		folder := s.path(ids[i])
+	for _, id := range slices.Backward(ids) {
+		folder := s.path(id)
 		if _, err := Read(folder); errors.Is(err, errLater) {
 			continue
 		}

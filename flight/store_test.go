@@ -74,12 +74,9 @@ func FuzzDecode(f *testing.F) {
 }
 
 func TestStoreKeepsTheNewestThatFit(t *testing.T) {
-	root := t.TempDir()
+	newDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		dir, err := os.MkdirTemp(root, "")
-		if err != nil {
-			t.Fatal(err)
-		}
+		dir := newDir()
 		s := store{dir, 10_000, rapid.IntRange(1, 4).Draw(t, "keep")}
 		var want []string
 		sizes := map[string]int64{}

@@ -9,7 +9,7 @@ const (
 	mib = 1 << 20
 
 	defaultFloor     = 64 * mib
-	defaultTargetCPU = 0.02
+	defaultTargetCPU = 0.01
 
 	// maxSize is above any machine's memory, and keeps sums and percentages of
 	// sizes from overflowing.
@@ -23,7 +23,7 @@ type Options struct {
 	Floor int64
 
 	// TargetCPU is the share of the process's CPU time that collection may take
-	// before the floor is raised, between 0 and 1. It is 0.02 by default.
+	// before the floor is raised, between 0 and 1. It is 0.01 by default.
 	TargetCPU float64
 
 	// MemoryLimit is the most that the whole process should use. It counts only if

@@ -52,7 +52,7 @@ var settings = []setting{
 
 func (s setting) apply(h heap) {
 	if s.softLimit {
-		debug.SetMemoryLimit(h.limit / 100 * 95) // the most that Go's guide to its collector advises
+		debug.SetMemoryLimit(h.limit / 100 * 95) // the rest is for the program's code
 	}
 	debug.SetGCPercent(s.percent)
 }
@@ -67,10 +67,13 @@ type traffic struct {
 // A storm's requests come faster than any side can answer, and wait with their clocks running.
 var traffics = []traffic{{"steady", 1, 100}, {"storm", 20, 400}}
 
-const connections = 16
+const (
+	connections = 16
+	timeout     = 3 * time.Second
+)
 
 func (t traffic) plan(requests int) load.Plan {
 	perSecond := *rate * t.factor
 	length := time.Duration(requests) * time.Second / time.Duration(perSecond)
-	return load.Plan{Rate: load.Steady(float64(perSecond), length), MaxInFlight: connections, Timeout: time.Minute, Threads: 1}
+	return load.Plan{Rate: load.Steady(float64(perSecond), length), MaxInFlight: connections, Timeout: timeout, Threads: 1}
 }

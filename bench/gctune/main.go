@@ -74,8 +74,8 @@ func groups() (groups [][]setting) {
 	return groups
 }
 
-// warmUp makes enough garbage to fill the limit once.
-var warmUp = load.Plan{Clients: connections, Requests: 4000, Timeout: time.Minute, Threads: 1}
+// warmUp makes enough garbage to fill the limit about once.
+var warmUp = load.Plan{Clients: connections, Duration: 2 * time.Second, Timeout: timeout, Threads: 1}
 
 func compare(h heap, group []setting) (rows []row, _ error) {
 	var sides []*side

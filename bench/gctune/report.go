@@ -26,7 +26,7 @@ func (r *row) sum() (err error) {
 	return err
 }
 
-func (r *row) micros(seconds float64) float64 { return seconds * 1e6 / float64(r.all.Requests) }
+func (r *row) micros(seconds float64) float64 { return seconds * 1e6 / float64(max(r.all.OK, 1)) }
 
 func (r *row) cpu() float64         { return r.micros(r.after.CPU - r.before.CPU) }
 func (r *row) cycles() float64      { return float64(r.after.Cycles - r.before.Cycles) }
@@ -35,7 +35,7 @@ func (r *row) fits() bool           { return int64(r.after.Peak) <= r.heap.limit
 func (r *row) oursAgainst() float64 { return r.yardstick.cpu() / r.cpu() }
 
 func printHeader() {
-	fmt.Print("| Heap | Traffic | Setting | CPU µs | Cycles | Assists µs | p99 ms | Peak MiB | Live MiB | KiB a request |\n|---|---|---|---|---|---|---|---|---|---|\n")
+	fmt.Print("| Heap | Traffic | Setting | CPU µs | Cycles | Assists µs | p99 ms | Unanswered | Peak MiB | Live MiB | KiB a request |\n|---|---|---|---|---|---|---|---|---|---|---|\n")
 }
 
 func printRows(rows []row) {
@@ -47,9 +47,9 @@ func printRows(rows []row) {
 		if !r.fits() {
 			peak += " (over)"
 		}
-		fmt.Printf("| %s | %s | %s | %.0f | %.0f | %.1f | %.1f | %s | %.1f | %.0f |\n", r.heap.name, r.traffic, setting,
-			r.cpu(), r.cycles(), r.micros(r.after.Assists-r.before.Assists), r.all.Latency.P99, peak,
-			float64(r.after.Live)/mib, float64(r.after.Allocated-r.before.Allocated)/1024/float64(r.all.Requests))
+		fmt.Printf("| %s | %s | %s | %.0f | %.0f | %.1f | %.1f | %d | %s | %.1f | %.0f |\n", r.heap.name, r.traffic, setting,
+			r.cpu(), r.cycles(), r.micros(r.after.Assists-r.before.Assists), r.all.Latency.P99, r.all.Requests-r.all.OK, peak,
+			float64(r.after.Live)/mib, float64(r.after.Allocated-r.before.Allocated)/1024/float64(max(r.all.OK, 1)))
 	}
 }
 

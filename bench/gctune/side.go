@@ -43,13 +43,13 @@ func (s *side) stop() {
 	s.server.Stop()
 }
 
-// play fails unless every request is answered well.
+// play lets requests time out, as they do in a server that thrashes, but not fail.
 func (s *side) play(plan load.Plan) (*load.Result, error) {
 	result, err := load.Run(context.Background(), s.target.Target, plan)
 	if err != nil {
 		return nil, err
 	}
-	if result.OK != result.Requests {
+	if result.Failed > 0 || result.OK != result.Answered {
 		return nil, fmt.Errorf("%s answered %d of %d requests: %v", s.name, result.OK, result.Requests, result.Errors)
 	}
 	return result, s.settle()
@@ -70,9 +70,9 @@ func (s *side) tally(t *tally) error {
 // settle waits for a cycle that outlasts a turn, which would hold up the next side.
 func (s *side) settle() error {
 	const look = 3 * time.Millisecond
-	for {
+	for deadline := time.Now().Add(timeout); ; {
 		seconds, err := s.server.CPU(func() error { time.Sleep(look); return nil })
-		if err != nil || seconds < look.Seconds()/10 {
+		if err != nil || seconds < look.Seconds()/10 || time.Now().After(deadline) {
 			return err
 		}
 	}
