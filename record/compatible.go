@@ -24,8 +24,8 @@ func Compatible(older, newer *Schema) error {
 			c.records(t, same)
 		}
 	}
-	for i := 0; i < len(c.pending); i++ {
-		c.fields(c.pending[i][0], c.pending[i][1])
+	for ; len(c.pending) > 0; c.pending = c.pending[1:] {
+		c.fields(c.pending[0][0], c.pending[0][1]) // which may add more
 	}
 	for _, t := range older.tables {
 		if !c.kept[t] {

@@ -41,7 +41,7 @@ func TestTruncations(t *testing.T) {
 func readEverything(t *testing.T, buf []byte) (accepted bool) {
 	t.Helper()
 	table := all.Root()
-	r, err := table.Open(buf[:len(buf):len(buf)])
+	r, err := table.Open(buf)
 	if err != nil {
 		return false
 	}
