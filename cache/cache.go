@@ -144,8 +144,23 @@ func (c *Cache[K, V]) read(p *probe, key K, value *V) (l lease) {
 // Get returns the value of a key, and whether it has one.
 func (c *Cache[K, V]) Get(key K) (value V, ok bool) {
 	p := c.probe(c.hasher.hash(key))
-	p.announce(c.eagerLines)
-	now := c.early()
+	var now millis
+	if s := p.shard; lockFree {
+		// This is read, cut down to the usual hit: the first tag to match is the
+		// key's, and no write overlaps.
+		version, buckets := s.settledVersion(), p.pair()
+		buckets.announceWith(c.eagerLines)
+		now = c.early()
+		if m := buckets.match(p.tag()); m != 0 {
+			at := buckets.first(m)
+			e, l := payloadOf[entry[K, V]](at), at.lease()
+			if value = e.value; e.key == key && s.unchangedSince(version) && l.serves(now) {
+				s.use(at.history())
+				c.count(true)
+				return value, true
+			}
+		}
+	}
 	l := c.read(&p, key, &value)
 	ok = c.live(l, now) && !l.notFound()
 	if c.count(ok); !ok {
@@ -165,8 +180,8 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) {
 		return
 	}
 	p := c.probeOf(key)
-	p.announce(c.eagerLines)
 	p.announceGhosts()
+	p.announce(c.eagerLines)
 	l, now := c.lease(ttl)
 	p.shard.mu.Lock()
 	c.loader.overrule(&p, key)

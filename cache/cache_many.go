@@ -51,7 +51,7 @@ func (c *Cache[K, V]) readMany(keys []K, values []V, each func(i int, l lease, n
 		}
 		if i := step - lead; lockFree && i < uint(len(keys)) {
 			k := &ring[i%uint(len(ring))]
-			k.version, k.likely = k.shard.beginRead(0), slot{}
+			k.version, k.likely = k.shard.settledVersion(), slot{}
 			buckets := k.pair()
 			if m := buckets.match(k.tag()); m != 0 {
 				k.likely = buckets.first(m)
@@ -72,7 +72,7 @@ func (c *Cache[K, V]) conclude(k *lookup, key K, value *V) lease {
 	if at := k.likely; at.bucket != nil {
 		if e := payloadOf[entry[K, V]](at); e.key == key {
 			*value = e.value
-			if l := at.lease(); k.shard.endRead(k.version) {
+			if l := at.lease(); k.shard.unchangedSince(k.version) {
 				k.shard.use(at.history())
 				return l
 			}

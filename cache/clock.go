@@ -24,6 +24,11 @@ func newLease(deadline millis) lease { return lease(min(deadline, never)) << 1 }
 func (l lease) deadline() millis { return millis(l >> 1) }
 func (l lease) notFound() bool   { return l&1 != 0 }
 
+// serves reports whether Get may return an entry, if that shows without the clock.
+func (l lease) serves(now millis) bool {
+	return !l.notFound() && now < l.deadline() && (now != 0 || l.deadline() == never)
+}
+
 // A clock is the monotonic clock itself. A copy kept fresh by a goroutine would
 // be cheaper to read, but would lag just when the process is starved or paused.
 type clock struct {

@@ -18,9 +18,13 @@ func (s *shard) claim(p *probe, now millis) slot {
 			s.expireIfDue(now)
 		}
 	}
-	history := s.recall(p)
+	var victim slot
 	if s.count >= s.limit {
-		s.evict(s.victim(&buckets))
+		victim = s.victim(&buckets) // while the ghosts are on their way
+	}
+	history := s.recall(p)
+	if victim.bucket != nil {
+		s.evict(victim)
 	}
 	at, ok := s.freeSlot(&buckets)
 	if !ok {

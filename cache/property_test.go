@@ -31,9 +31,9 @@ func (m *twin) want(key int) stamp {
 }
 
 func (m *twin) compare(key int, got stamp) {
-	switch want := m.want(key); {
-	case got == want:
-	case got == 0:
+	switch want := m.want(key); got {
+	case want:
+	case 0:
 		m.lost++
 		delete(m.entries, key)
 	default:

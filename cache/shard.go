@@ -62,11 +62,14 @@ const (
 // beginRead returns what to give endRead. The caller counts its tries from 0.
 func (s *shard) beginRead(try int) uint64 {
 	if lockFree && try < lockFreeTries {
-		return s.version.Load() &^ 1
+		return s.settledVersion()
 	}
 	s.mu.Lock()
 	return locked
 }
+
+// settledVersion is one that the shard will not have again, if a write is under way.
+func (s *shard) settledVersion() uint64 { return s.version.Load() &^ 1 }
 
 // endRead reports whether all that was read since beginRead is sound.
 func (s *shard) endRead(version uint64) bool {
@@ -74,6 +77,10 @@ func (s *shard) endRead(version uint64) bool {
 		s.mu.Unlock()
 		return true
 	}
+	return s.unchangedSince(version)
+}
+
+func (s *shard) unchangedSince(version uint64) bool {
 	loadFence()
 	return s.version.Load() == version
 }

@@ -142,12 +142,16 @@ func (m matches) rest() matches { return m & (m - 1) }
 // announce has both headers fetched.
 func (p *pair) announce() { prefetch(unsafe.Pointer(p[0]), unsafe.Pointer(p[1])) }
 
-// announce has a key's buckets fetched, with so many lines of their payloads. It
-// reads the shard's shift with no lock.
+// announceWith also has so many lines of each one's payloads fetched.
+func (p *pair) announceWith(lines int) {
+	prefetchBuckets(unsafe.Pointer(p[0]), unsafe.Pointer(p[1]), lines)
+}
+
+// announce is announceWith for a key's buckets. It reads the shard's shift with no lock.
 func (p *probe) announce(lines int) {
 	if lockFree {
 		buckets := p.pair()
-		prefetchBuckets(unsafe.Pointer(buckets[0]), unsafe.Pointer(buckets[1]), lines)
+		buckets.announceWith(lines)
 	}
 }
 
