@@ -18,7 +18,7 @@ const (
 	costSeconds = 3
 	costLength  = "3s"
 	connections = "64"
-	openRate    = 10_000 // about the most that vegeta holds on one CPU
+	openRate    = 5000 // at twice this, vegeta on one CPU sometimes falls behind and collapses
 )
 
 // A side returns how many good replies it got, and what its whole process used.
@@ -54,7 +54,7 @@ func (b *bench) open(url string) error {
 	if err != nil {
 		return err
 	}
-	b.AtLeast("Requests a CPU-second, open at 10,000/s, against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
+	b.AtLeast("Requests a CPU-second, open at 5,000/s, against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
 	return nil
 }
 

@@ -61,6 +61,7 @@ func Compare(before, after *Result) *Comparison {
 		const leastMillis = 0.2
 		latency := Change{Figure: p.name, Before: Millis(before.Overall().At(p.at)), After: Millis(after.Overall().At(p.at))}
 		spread := margin(a, b, func(b block) float64 { return Millis(b.Overall().At(p.at)) })
+		spread = max(spread, math.Hypot(rankMargin(before, p.at), rankMargin(after, p.at)))
 		if fewest := min(before.Requests, after.Requests); fewest < SamplesFor(p.at)/5 || min(before.OK, after.OK) == 0 {
 			spread = math.NaN()
 		}
@@ -140,6 +141,15 @@ func margin(a, b []block, figure func(block) float64) float64 {
 	}
 	t := distuv.StudentsT{Sigma: 1, Nu: variance * variance / freedom}
 	return t.Quantile((1+confidence)/2) * math.Sqrt(variance)
+}
+
+// rankMargin is how far a percentile moves with the luck of how many requests
+// fall beyond it. A tenth of a run may hold too few for its spread to show that.
+func rankMargin(r *Result, percentile float64) float64 {
+	ranks := distuv.UnitNormal.Quantile((1+confidence)/2) * math.Sqrt(percentile*(100-percentile)/float64(max(r.Requests, 1)))
+	all := r.Overall()
+	at := all.At(percentile)
+	return Millis(max(all.At(min(percentile+ranks, 100))-at, at-all.At(max(percentile-ranks, 0))))
 }
 
 // shareMargin is the same for two proportions, since errors are often too rare to have a spread.

@@ -1,9 +1,10 @@
 package httpload
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"math/bits"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -19,25 +20,32 @@ import (
 
 var errAgain error = unix.EAGAIN
 
-// A poller is an epoll instance that can wait for less than a millisecond.
+// A poller is an epoll instance with a timer. epoll's own timeout would be less
+// exact, and would set the hardware's timer again for every wait.
 type poller struct {
-	fd       int
-	busyPoll bool
-	brisk    bool // the last wait was short, so the next is likely to be
-	noPwait2 bool // before Linux 5.11, or in a sandbox
-	events   [512]unix.EpollEvent
+	fd, timer int
+	rings     time.Time // when the timer will, or zero
+	busyPoll  bool
+	brisk     bool // the last wait was short, so the next is likely to be
+	events    [512]unix.EpollEvent
 }
+
+const timerEvent = -1
 
 func newPoller(busyPoll bool) (*poller, error) {
-	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
-	if err != nil {
+	fd, pollErr := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	timer, timerErr := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC)
+	p := &poller{fd: fd, timer: timer, busyPoll: busyPoll}
+	// Edge-triggered, so that it need not be read.
+	watchErr := unix.EpollCtl(fd, unix.EPOLL_CTL_ADD, timer, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLET, Fd: timerEvent})
+	if err := cmp.Or(pollErr, timerErr, watchErr); err != nil {
+		p.close()
 		return nil, fmt.Errorf("start a thread of the test: %w", err)
 	}
-	// epoll_pwait2 takes a 64-bit timespec even on a 32-bit system.
-	return &poller{fd: fd, busyPoll: busyPoll, noPwait2: bits.UintSize < 64}, nil
+	return p, nil
 }
 
-func (p *poller) close() { _ = unix.Close(p.fd) }
+func (p *poller) close() { _, _ = unix.Close(p.fd), unix.Close(p.timer) }
 
 func (p *poller) watch(op int, c *conn) error {
 	event := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLRDHUP, Fd: int32(c.fd), Pad: c.serial}
@@ -50,43 +58,41 @@ func (p *poller) watch(op int, c *conn) error {
 // wait returns the events that come within d, and may return early with none.
 // They are valid until the next call.
 func (p *poller) wait(d time.Duration) ([]unix.EpollEvent, error) {
-	// The kernel lets a timer run this much over, which would count as latency.
-	const slack = 50 * time.Microsecond
-	var timeout unix.Timespec
+	start, timeout := time.Now(), 0
 	if d > 0 && !p.busyPoll {
-		timeout = unix.NsecToTimespec(int64(max(d-slack, 1)))
+		p.ringWithin(d, start)
+		timeout = -1
 	}
-	start := time.Now()
-	n, errno := p.pwait(&timeout)
+	var n uintptr
+	var errno unix.Errno
+	if fd, room := uintptr(p.fd), uintptr(len(p.events)); p.brisk {
+		// If it turns out long, the signal by which the runtime preempts a goroutine ends it.
+		n, _, errno = unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, fd, uintptr(unsafe.Pointer(&p.events)), room, uintptr(timeout), 0, 0)
+	} else {
+		n, _, errno = unix.Syscall6(unix.SYS_EPOLL_PWAIT, fd, uintptr(unsafe.Pointer(&p.events)), room, uintptr(timeout), 0, 0)
+	}
 	p.brisk = time.Since(start) < 2*time.Millisecond
-	switch errno {
-	case 0:
-		return p.events[:n], nil
-	case unix.EINTR:
+	if errno == unix.EINTR {
 		return nil, nil
-	case unix.ENOSYS, unix.EPERM:
-		if !p.noPwait2 {
-			p.noPwait2 = true
-			return nil, nil
-		}
+	} else if errno != 0 {
+		return nil, fmt.Errorf("wait for replies: %w", errno)
 	}
-	return nil, fmt.Errorf("wait for replies: %w", errno)
+	events := slices.DeleteFunc(p.events[:n], func(e unix.EpollEvent) bool { return e.Fd == timerEvent })
+	if len(events) < int(n) {
+		p.rings = time.Time{}
+	}
+	return events, nil
 }
 
-// pwait blocks in a raw call only while the lane is brisk. If that wait turns
-// out long, the signal by which the runtime preempts a goroutine ends it.
-func (p *poller) pwait(timeout *unix.Timespec) (n uintptr, errno unix.Errno) {
-	fd, room := uintptr(p.fd), uintptr(len(p.events))
-	switch {
-	case p.noPwait2:
-		_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(p.fd), Events: unix.POLLIN}}, timeout, nil) // only to sleep
-		n, _, errno = unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, fd, uintptr(unsafe.Pointer(&p.events)), room, 0, 0, 0)
-	case p.brisk:
-		n, _, errno = unix.RawSyscall6(unix.SYS_EPOLL_PWAIT2, fd, uintptr(unsafe.Pointer(&p.events)), room, uintptr(unsafe.Pointer(timeout)), 0, 0)
-	default:
-		n, _, errno = unix.Syscall6(unix.SYS_EPOLL_PWAIT2, fd, uintptr(unsafe.Pointer(&p.events)), room, uintptr(unsafe.Pointer(timeout)), 0, 0)
+// ringWithin leaves the timer alone if it will ring soon enough.
+func (p *poller) ringWithin(d time.Duration, now time.Time) {
+	const shortest = 25 * time.Microsecond // about what it costs to sleep at all
+	d = max(d, shortest)
+	if p.rings.IsZero() || p.rings.Sub(now) > d+shortest {
+		p.rings = now.Add(d)
+		setting := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}
+		_, _, _ = unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(p.timer), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0) // it fails only on wrong arguments
 	}
-	return n, errno
 }
 
 func transmit(fd int, data []byte) (int, error) {

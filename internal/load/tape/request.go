@@ -92,7 +92,7 @@ func isAbsolute(text string) bool {
 }
 
 // Placeholder matches text that is filled in anew for each request.
-var Placeholder = regexp.MustCompile(`\{\{ *(?:seq|uuid|random +-?\d{1,18} +-?\d{1,18}) *\}\}`)
+var Placeholder = regexp.MustCompile(`\{\{ {0,8}(?:seq|uuid|random {1,8}-?\d{1,18} {1,8}-?\d{1,18}) {0,8}\}\}`)
 
 // escape encodes the bytes that cannot stand in a request line, but for a placeholder's spaces.
 func escape(target string) string {
