@@ -8,12 +8,16 @@ const (
 	thrashLoad = 0.3
 	// thrashSpell is the time that a service has to shed load.
 	thrashSpell = time.Second
+
+	// earliestStart is how far from the live heap to the goal the pacer may start a cycle.
+	earliestStart = 0.7
 )
 
 // A ceiling sets the soft limit, and lets it yield.
 type ceiling struct {
 	slack    int64 // the garbage that is allowed while exhausted, or 0
 	extra    int64 // what slack has been raised to, to end thrashing, or 0
+	lack     int64 // how far the limit itself is from leaving enough
 	thrashed time.Duration
 
 	// Gaps between objects open as a cycle is swept, and fill again. Those that
@@ -27,7 +31,10 @@ func (c *ceiling) learn(spent cost) {
 	switch {
 	case c.slack == 0:
 	case spent.load > thrashLoad:
-		if c.thrashed += spent.span; c.thrashed >= thrashSpell {
+		// What is allocated during a cycle counts as live. If that alone may be the
+		// lack, the process can still fit, and must not be pushed over.
+		floating := spent.garbage - int64(earliestStart*float64(c.slack))
+		if c.thrashed += spent.span; c.thrashed >= thrashSpell && (c.extra > 0 || floating < c.lack) {
 			c.extra = 2 * c.slack
 		}
 	case spent.load < thrashLoad/3:
@@ -37,26 +44,34 @@ func (c *ceiling) learn(spent cost) {
 	}
 }
 
-// place returns the soft limit for a runtime that may use so much memory, and the
-// heap goal that the limit allows.
-func (c *ceiling) place(r reading, memory int64) (softLimit, goal int64, exhausted bool) {
+// A room is what a runtime may have.
+type room struct {
+	softLimit int64
+	goal      int64 // the heap goal that softLimit allows
+	peak      int64 // the heap that still fits, if a cycle runs late
+	exhausted bool
+}
+
+// place finds the room for a runtime that may use so much memory.
+func (c *ceiling) place(r reading, memory int64) room {
 	overhead := r.overhead + c.lastingGaps(r)
-	softLimit = memory - margin(memory)
-	goal = goalUnder(softLimit, overhead)
+	softLimit := memory - margin(memory)
+	goal := goalUnder(softLimit, overhead)
 
 	enough := max(r.live/8, runtimeMinimum)
 	if goal-r.live >= enough {
 		c.slack, c.extra, c.thrashed = 0, 0, 0
-		return softLimit, goal, false
+		return room{softLimit: softLimit, goal: goal, peak: goal + margin(memory)/2}
 	}
-	c.slack = enough
-	if left := goalUnder(memory, overhead) - r.live; left < enough {
+	left := goalUnder(memory, overhead) - r.live
+	c.slack, c.lack = enough, enough-left
+	if c.lack > 0 {
 		// Not even the margin makes enough. Only thrashing is worse than the risk of
 		// going over, and there is no call to go further over than the defaults.
 		c.slack = min(max(left, enough/4, c.extra), max(r.live, runtimeMinimum))
 	}
 	goal = r.live + c.slack
-	return limitFor(goal, overhead), goal, true
+	return room{softLimit: limitFor(goal, overhead), goal: goal, exhausted: true}
 }
 
 func (c *ceiling) lastingGaps(r reading) int64 {

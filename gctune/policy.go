@@ -55,28 +55,50 @@ func newPolicy(opts Options, r reading) *policy {
 func (p *policy) decide(r reading, b budget) plan {
 	p.learn(r, b)
 
-	next := plan{p.percent, math.MaxInt64, LiveHeap}
+	space := room{softLimit: math.MaxInt64, goal: math.MaxInt64, peak: 4 * maxSize}
+	if b.limit > 0 {
+		space = p.ceiling.place(r, b.left())
+	}
+	next, usual := plan{p.percent, space.softLimit, LiveHeap}, goalAt(p.percent, r)
 	switch {
+	case space.exhausted:
+		next.reason = Exhausted
 	case p.tight > 0:
-		next.percent, next.reason = min(p.percent, tightPercent), Tightened
-	case goalAt(p.percent, r) < p.floor.size:
-		// A high GOGC would multiply a jump in the live heap until it is set again,
-		// and nothing says how soon that will be. The soft limit is a fence meanwhile.
-		fence := limitFor(p.floor.size+p.floor.size/2, r.overhead+r.unused)
-		next = plan{percentFor(p.floor.size, r), fence, Floor}
-	}
-	if b.limit == 0 {
-		return next
-	}
-
-	softLimit, allowed, exhausted := p.ceiling.place(r, b.left())
-	next.softLimit = min(next.softLimit, softLimit)
-	if exhausted {
-		next.softLimit, next.reason = softLimit, Exhausted
-	} else if allowed < goalAt(next.percent, r) {
+		next.reason = Tightened
+	case usual > space.goal:
 		next.reason = Limit
+	case usual < p.floor.size:
+		next = p.lift(next, r, space)
+	}
+	if p.tight > 0 {
+		next.percent = min(next.percent, tightPercent)
 	}
 	return next
+}
+
+// lift raises the goal to the floor, as far as would be safe if the live heap jumped.
+//
+// A high GOGC would multiply a jump until it is set again, and nothing says how soon that
+// will be. So the soft limit stands meanwhile as a fence, a little above the goal.
+//
+// A cycle that finds more to mark than the last runs on past its goal. The pacer reins it
+// in by however much the heap is over the soft limit, and so stops it by the time that it
+// is as far above the fence as it began below. That must fit too.
+func (p *policy) lift(usual plan, r reading, space room) plan {
+	const late = 1 - earliestStart
+	safe := r.live + int64(float64(space.peak-r.live)/(1+late))
+	goal := min(p.floor.size, safe, space.goal)
+	if goal <= goalAt(usual.percent, r) {
+		usual.reason = Limit
+		return usual
+	}
+	begins := r.live + int64(earliestStart*float64(goal-r.live))
+	fence := min(goal+goal/2, (begins+space.peak)/2)
+	lifted := plan{percentFor(goal, r), min(limitFor(fence, r.overhead+r.unused), space.softLimit), Floor}
+	if goal < p.floor.size {
+		lifted.reason = Limit
+	}
+	return lifted
 }
 
 func (p *policy) learn(r reading, b budget) {

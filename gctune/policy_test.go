@@ -164,6 +164,30 @@ func TestSoftLimitYields(t *testing.T) {
 	})
 }
 
+func TestFloorLeavesRoomForALateCycle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.Int64Range(64, 4096).Draw(t, "limit")
+		opts := Options{Floor: rapid.Int64Range(1, 2*limit).Draw(t, "floor") * mib}
+		m := newModel(opts, rapid.Int64Range(mib, limit*mib/2).Draw(t, "live"), 0, limited(limit))
+		fence, begins := goalUnder(m.plan.softLimit, modelOverhead), m.live+(m.goal-m.live)*7/10
+		if peak := modelOverhead + fence + fence - begins; m.plan.percent > 100 && peak > limit*mib {
+			t.Fatalf("%+v lets a jump reach %d MiB", m.plan, peak/mib)
+		}
+	})
+}
+
+func TestFloatingGarbageIsNoReasonToGoOver(t *testing.T) {
+	for garbage, yields := range map[int64]bool{40 * mib: false, 8 * mib: true} {
+		var c ceiling
+		r := reading{live: 220 * mib, overhead: modelOverhead}
+		c.place(r, 256*mib)
+		c.learn(cost{span: 2 * time.Second, load: 0.6, garbage: garbage})
+		if space := c.place(r, 256*mib); space.softLimit > 256*mib != yields {
+			t.Errorf("with %d MiB of garbage a cycle: %+v", garbage/mib, space)
+		}
+	}
+}
+
 func TestNeverOverWhereTheDefaultsFit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		limit := rapid.Int64Range(48, 4096).Draw(t, "limit")
