@@ -55,11 +55,9 @@ func (w *writer) record(d *draft, t *Table, options Option) (root int, err error
 // pad makes the place that lies ahead by some bytes a multiple of align.
 func (w *writer) pad(align, ahead int) {
 	w.align = max(w.align, align)
-	end := len(w.out) + -(len(w.out)+ahead)&(align-1)
-	for w.out = append(w.out, 0, 0, 0, 0, 0, 0, 0, 0); len(w.out) < end; {
+	for (len(w.out)+ahead)&(align-1) != 0 {
 		w.out = append(w.out, 0)
 	}
-	w.out = w.out[:end]
 }
 
 func (w *writer) point(at, target int) {
@@ -67,8 +65,10 @@ func (w *writer) point(at, target int) {
 }
 
 func (w *writer) table(t *Table, node int) (int, error) {
-	if err := w.check(t, node); err != nil {
-		return 0, err
+	if w.needsCheck(t, node) {
+		if err := w.check(t, node); err != nil {
+			return 0, err
+		}
 	}
 	w.pad(t.align, offsetSize)
 	to := placed{table: len(w.out)}
@@ -168,8 +168,9 @@ func (w *writer) placeVTable(vtable []byte) int {
 	if len(w.vtables) == recentVTables {
 		w.vtables = slices.Delete(w.vtables, 0, recentVTables/2)
 	}
-	w.pad(2, 0)
-	at := len(w.out)
+	at := roundUp(len(w.out), 2)
+	w.out = append(w.out, 0) // cut again if it is not needed, which spares a branch
+	w.out = w.out[:at]
 	w.out = append(w.out, vtable...)
 	w.vtables = append(w.vtables, at)
 	return at

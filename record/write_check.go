@@ -2,6 +2,11 @@ package record
 
 import "fmt"
 
+// needsCheck is inlined, and spares most tables a call.
+func (w *writer) needsCheck(t *Table, node int) bool {
+	return w.depth == maxDepth || w.bytes[node] != 0 || len(t.unions)+len(t.required) > 0
+}
+
 // check says why a table cannot be written, and leaves its unions such that each
 // that is set has a known member, and a value.
 func (w *writer) check(t *Table, node int) error {

@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/evenkeel-go/evenkeel/record/internal/fastutf8"
@@ -12,33 +13,43 @@ var errNotUTF8 = errors.New("the string is not UTF-8; keep such bytes in a vecto
 
 // string writes one string, and returns its place.
 func (w *writer) string(text ref) (int, error) {
-	w.pad(offsetSize, 0)
-	pos, run := len(w.out), w.bytes[text.start-offsetSize:][:textRoom(text.count)]
-	if !fastutf8.Valid(run) {
+	run := w.bytes[text.start-offsetSize:][:textRoom(text.count)]
+	pos := w.extend(len(run))
+	if !fastutf8.Copy(w.out[pos:], run) {
 		return 0, errNotUTF8
 	}
-	w.out = append(w.out, run...)
 	binary.LittleEndian.PutUint32(w.out[pos:], uint32(text.count))
 	return pos, nil
+}
+
+// extend pads the output for a string, and returns the start of size more bytes, which
+// are not cleared.
+func (w *writer) extend(size int) int {
+	end := len(w.out)
+	pos := roundUp(end, offsetSize)
+	if cap(w.out) < pos+size {
+		w.out = slices.Grow(w.out, offsetSize+size)
+	}
+	w.out = w.out[:pos+size]
+	unchecked(w.out).put32(end, 0)
+	return pos
 }
 
 // stringRun writes the first of fields, a string that is set, along with those
 // after it that follow it in the draft too. It returns the rest. The output is the
 // same as if each were written alone, but takes one check and one copy.
 func (w *writer) stringRun(node int, fields []*field, in placed) ([]*field, error) {
-	w.pad(offsetSize, 0)
 	slots := unchecked(w.bytes).from(node)
 	start := int(slots.u32(fields[0].slot))
 	end, n := runEnd(fields, slots, start)
-	pos, run := len(w.out), w.bytes[start-offsetSize:end-offsetSize]
-	if !fastutf8.Valid(run) {
+	pos := w.extend(end - start)
+	if !fastutf8.Copy(w.out[pos:], w.bytes[start-offsetSize:end-offsetSize]) {
 		for _, f := range fields[:n] {
 			if !utf8.ValidString(w.text(node + f.slot)) {
 				return nil, inField(f.name, errNotUTF8)
 			}
 		}
 	}
-	w.out = append(w.out, run...)
 	out := unchecked(w.out)
 	linkRun(fields[:n], slots, out.from(in.table), out.from(in.vtable), pos-in.table-start)
 	return fields[n:], nil

@@ -13,19 +13,23 @@ const (
 	lookBehind = 3
 )
 
-// Valid is [utf8.Valid]. It is fast if b starts with three ASCII bytes, and ends
-// with one.
-func Valid(b []byte) bool {
-	if len(b) < lookBehind+blockSize || b[0]|b[1]|b[2]|b[len(b)-1] >= utf8.RuneSelf || !cpu.X86.HasAVX2 {
-		return utf8.Valid(b)
+// Copy copies src to dst, which has room and does not overlap it, and reports whether
+// it is UTF-8. It is fast if src starts with three ASCII bytes, and ends with one.
+func Copy(dst, src []byte) bool {
+	dst = dst[:len(src)]
+	if len(src) < lookBehind+blockSize || src[0]|src[1]|src[2]|src[len(src)-1] >= utf8.RuneSelf || !cpu.X86.HasAVX2 {
+		copy(dst, src)
+		return utf8.Valid(src)
 	}
-	return validAVX2(&b[lookBehind], &b[len(b)-blockSize], &tables)
+	dst[0], dst[1], dst[2] = src[0], src[1], src[2]
+	return copyAVX2(&dst[lookBehind], &src[lookBehind], &src[len(src)-blockSize], &tables)
 }
 
-// validAVX2 checks the blocks from first to last, each with the three bytes before it.
+// copyAVX2 copies the blocks from first to last, and checks each with the three bytes
+// before it.
 //
 //go:noescape
-func validAVX2(first, last *byte, t *lookups) bool
+func copyAVX2(dst, first, last *byte, t *lookups) bool
 
 // The method is Keiser and Lemire's. Nearly every fault shows in a pair of
 // neighbouring bytes, and then in three of its nibbles. Each nibble looks up the

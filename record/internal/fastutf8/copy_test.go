@@ -7,8 +7,9 @@ import (
 )
 
 func check(t *testing.T, b []byte) {
-	if got := Valid(b); got != utf8.Valid(b) {
-		t.Fatalf("Valid(%q) = %t", b, got)
+	dst := bytes.Repeat([]byte{'#'}, len(b)+2)
+	if got := Copy(dst[1:], b); got != utf8.Valid(b) || string(dst) != "#"+string(b)+"#" {
+		t.Fatalf("Copy(%q) = %t, and wrote %q", b, got, dst)
 	}
 }
 
@@ -38,7 +39,7 @@ func TestEveryPlaceInEveryLength(t *testing.T) {
 	}
 }
 
-func FuzzValid(f *testing.F) {
+func FuzzCopy(f *testing.F) {
 	f.Add([]byte("oak table, vélo, 自転車 and 🚲, in good order"))
 	f.Fuzz(check)
 }

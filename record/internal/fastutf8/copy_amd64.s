@@ -3,11 +3,13 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func validAVX2(first, last *byte, t *lookups) bool
-TEXT ·validAVX2(SB), NOSPLIT, $0-25
-	MOVQ           first+0(FP), SI
-	MOVQ           last+8(FP), DI
-	MOVQ           t+16(FP), AX
+// func copyAVX2(dst, first, last *byte, t *lookups) bool
+TEXT ·copyAVX2(SB), NOSPLIT, $0-33
+	MOVQ           dst+0(FP), DX
+	MOVQ           first+8(FP), SI
+	MOVQ           last+16(FP), DI
+	MOVQ           t+24(FP), AX
+	SUBQ           SI, DX
 	VBROADCASTI128 lookups_firstHigh(AX), Y8
 	VBROADCASTI128 lookups_firstLow(AX), Y9
 	VBROADCASTI128 lookups_secondHigh(AX), Y10
@@ -22,9 +24,11 @@ block:
 	CMPQ    SI, DI
 	CMOVQHI DI, SI
 
+	VMOVDQU (SI), Y2
+	VMOVDQU Y2, (SI)(DX*1)
+
 	// Y0 is the faults of each byte with the one before it.
 	VMOVDQU -1(SI), Y0
-	VMOVDQU (SI), Y2
 	VPSRLW  $4, Y0, Y1
 	VPSRLW  $4, Y2, Y2
 	VPAND   Y11, Y0, Y0
@@ -51,6 +55,6 @@ block:
 	JNE   block
 
 	VPTEST Y7, Y7
-	SETEQ  ret+24(FP)
+	SETEQ  ret+32(FP)
 	VZEROUPPER
 	RET
