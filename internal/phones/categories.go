@@ -21,7 +21,12 @@ func newCategories(names []string) categories {
 }
 
 func (c categories) has(name []byte) bool {
-	return len(c) > 0 && c[string(appendFolded(make([]byte, 0, 2*lookup.MaxID), name))]
+	for _, b := range name {
+		if b <= ' ' || b >= utf8.RuneSelf || 'A' <= b && b <= 'Z' {
+			return c[string(appendFolded(make([]byte, 0, 2*lookup.MaxID), name))]
+		}
+	}
+	return c[string(name)]
 }
 
 func appendFolded(dst, name []byte) []byte {

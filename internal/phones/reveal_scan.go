@@ -1,10 +1,15 @@
 package phones
 
-import "github.com/evenkeel-go/evenkeel/internal/phones/lookup"
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
+)
 
 // scan reads a reveal as programs write one: sound, in ASCII, and with no escape.
-// That takes a fifth of the time of building a document. It reports false for any
-// other body, which [scratch.read] then reads, or says what is wrong with.
+// It reports false for any other body, which [scratch.read] then reads as a
+// document, or says what is wrong with.
 func (sc *scratch) scan(body []byte, anonymous categories) bool {
 	in := scanner{text: body}
 	sc.viewer, sc.Items = nil, sc.Items[:0]
@@ -39,6 +44,9 @@ type scanner struct {
 }
 
 func (in *scanner) item(item *lookup.Item, anonymous categories) {
+	if in.compactItem(item, anonymous) {
+		return
+	}
 	var category []byte
 	for more := in.take('{'); more; more = in.takeCommaOr('}') {
 		switch {
@@ -56,6 +64,28 @@ func (in *scanner) item(item *lookup.Item, anonymous categories) {
 	}
 	item.MayBeAnonymous = anonymous.has(category)
 	in.failed = in.failed || item.ID == nil || item.User == nil || category == nil
+}
+
+// compactItem reads, in fewer steps, an item that is written as the manual writes it.
+func (in *scanner) compactItem(item *lookup.Item, anonymous categories) bool {
+	var id, user, category []byte
+	rest, ok := cutPrefix(in.text[in.at:], `{"item":"`)
+	if ok {
+		id, rest = cutPlain(rest)
+		rest, ok = cutPrefix(rest, `","user":"`)
+	}
+	if ok {
+		user, rest = cutPlain(rest)
+		rest, ok = cutPrefix(rest, `","category":"`)
+	}
+	if ok {
+		category, rest = cutPlain(rest)
+		rest, ok = cutPrefix(rest, `"}`)
+	}
+	if ok = ok && fits(id) && fits(user) && fits(category); ok {
+		item.ID, item.User, item.MayBeAnonymous, in.at = id, user, anonymous.has(category), len(in.text)-len(rest)
+	}
+	return ok
 }
 
 func (in *scanner) skipSpace() {
@@ -88,41 +118,58 @@ func (in *scanner) takeCommaOr(end byte) bool {
 	return false
 }
 
-// takeName passes a quoted name. It is small enough to inline, and so compares constants.
 func (in *scanner) takeName(quoted string) bool {
-	rest := in.text[in.at:]
-	if len(rest) < len(quoted) || string(rest[:len(quoted)]) != quoted {
-		return false
+	_, ok := cutPrefix(in.text[in.at:], quoted)
+	if ok {
+		in.at += len(quoted)
 	}
-	in.at += len(quoted)
-	return true
+	return ok
 }
 
 // id reads the colon after a name, and then a plain string or a whole number.
 func (in *scanner) id() (id []byte) {
-	hasColon := in.take(':')
-	rest, n := in.text[in.at:], 0
-	if len(rest) > 0 && rest[0] == '"' {
-		for n = 1; n < len(rest) && isPlain[rest[n]]; {
-			n++
-		}
-		if n < len(rest) && rest[n] == '"' {
-			id, n = rest[1:n], n+1
-		}
+	ok := in.take(':')
+	rest, quoted := cutPrefix(in.text[in.at:], `"`)
+	if quoted {
+		id, rest = cutPlain(rest)
+		rest, quoted = cutPrefix(rest, `"`)
+		ok = ok && quoted
 	} else {
+		n := 0
 		for n < len(rest) && rest[n]-'0' < 10 {
 			n++
 		}
-		id = rest[:n]
+		id, rest = rest[:n], rest[n:]
 	}
-	in.at += n
-	in.failed = in.failed || !hasColon || len(id) == 0 || len(id) > lookup.MaxID
+	in.at, in.failed = len(in.text)-len(rest), in.failed || !ok || !fits(id)
 	return id
 }
 
-var isPlain = func() (plain [256]bool) {
-	for c := ' '; c < 0x7f; c++ {
-		plain[c] = c != '"' && c != '\\'
+func fits(id []byte) bool { return len(id) > 0 && len(id) <= lookup.MaxID }
+
+// cutPrefix is small enough to inline, and so compares with a constant.
+func cutPrefix(text []byte, prefix string) (rest []byte, ok bool) {
+	if len(text) < len(prefix) || string(text[:len(prefix)]) != prefix {
+		return text, false
 	}
-	return plain
-}()
+	return text[len(prefix):], true
+}
+
+// cutPlain parts text before its first quote, backslash, or byte that is not
+// printable ASCII. It looks at eight at once, so that no branch depends on an ID's length.
+func cutPlain(text []byte) (plain, rest []byte) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	n := 0
+	for ; len(text)-n >= 8; n += 8 {
+		// A byte's high bit is set if it is such a one. A borrow spoils only later bytes.
+		w := binary.LittleEndian.Uint64(text[n:])
+		if found := (w | (w + ones) | (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)) & highs; found != 0 {
+			n += bits.TrailingZeros64(found) / 8
+			return text[:n], text[n:]
+		}
+	}
+	for n < len(text) && ' ' <= text[n] && text[n] < 0x7f && text[n] != '"' && text[n] != '\\' {
+		n++
+	}
+	return text[:n], text[n:]
+}

@@ -52,6 +52,19 @@ func TestScanningAgreesWithReading(t *testing.T) {
 	})
 }
 
+func TestCutPlainStopsAtEachByteThatIsNot(t *testing.T) {
+	for b := range 256 {
+		for at := range 20 {
+			text := []byte(" !#[]~ !#[]~ !#[]~ !")
+			text[at] = byte(b)
+			want := map[bool]int{true: at, false: len(text)}[b < ' ' || b > '~' || b == '"' || b == '\\']
+			if plain, _ := cutPlain(text); len(plain) != want {
+				t.Fatalf("%q is cut at %d", text, len(plain))
+			}
+		}
+	}
+}
+
 func FuzzReveal(f *testing.F) {
 	for _, body := range plainReveals {
 		f.Add([]byte(body))

@@ -3,8 +3,10 @@
 package number
 
 import (
+	"encoding/binary"
 	"fmt"
 	"log/slog"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -32,7 +34,27 @@ func FromE164(text string) (Number, bool) {
 }
 
 // Append appends the number in E.164.
-func (n Number) Append(dst []byte) []byte { return strconv.AppendUint(append(dst, '+'), uint64(n), 10) }
+func (n Number) Append(dst []byte) []byte {
+	const half = 100_000_000
+	high, low := eightDigits(uint64(n)/half%half), eightDigits(uint64(n)%half)
+	if high == 0 || n >= half*half {
+		return strconv.AppendUint(append(dst, '+'), uint64(n), 10)
+	}
+	const ascii = 0x3030303030303030
+	zeros := bits.TrailingZeros64(high) / 8
+	dst = binary.LittleEndian.AppendUint64(append(dst, '+'), (high|ascii)>>(8*zeros))
+	return binary.LittleEndian.AppendUint64(dst[:len(dst)-zeros], low|ascii)
+}
+
+// eightDigits puts each digit of n in a byte, the first lowest. It halves all the
+// parts at once, by 10,000, 100 and 10, where strconv would loop.
+func eightDigits(n uint64) uint64 {
+	fours := n/10_000 | n%10_000<<32
+	hundreds := fours * 10486 >> 20 & 0x7f_0000_007f
+	twos := hundreds | (fours-100*hundreds)<<16
+	tens := twos * 103 >> 10 & 0xf_000f_000f_000f
+	return tens | (twos-10*tens)<<8
+}
 
 // E164 returns the number, such as +12025550143.
 func (n Number) E164() string { return string(n.Append(nil)) }

@@ -29,7 +29,7 @@ const (
 	setsPerShard   = 1 << 14 // and as much again
 )
 
-// A Quota is safe for concurrent use. Its 64 MiB are touched as viewers come.
+// A Quota is safe for concurrent use. It takes 64 MiB.
 type Quota struct {
 	seed   maphash.Seed
 	start  time.Time
@@ -50,7 +50,11 @@ type shard struct {
 type quarter uint32
 
 // New returns a quota that nobody has used.
-func New() *Quota { return &Quota{maphash.MakeSeed(), time.Now(), new([shards]shard)} }
+func New() *Quota {
+	q := &Quota{maphash.MakeSeed(), time.Now(), new([shards]shard)}
+	prefetch.UseHugePages(q.shards)
+	return q
+}
 
 // A Visit is one viewer's request. The zero Visit is ready; reuse one to avoid allocating.
 type Visit struct {
