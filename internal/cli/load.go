@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -82,6 +83,7 @@ func (c *loadRunCommand) Run(out *output) error {
 		return err
 	}
 	defer service.Close()
+	runtime.GC() // of what reading the tape left, now and not in the test
 	clearView := showLive(&plan, out)
 	result, err := withTrend(profiled, plan.Duration+plan.WarmUp, func() (*load.Result, error) {
 		if search != nil {

@@ -56,5 +56,9 @@ func failure(err error) load.Outcome {
 	if caused, ok := errors.AsType[causedError](err); ok {
 		return load.Outcome{Cause: caused.cause, Err: err}
 	}
+	// In TLS 1.3, a server refuses a client's certificate after the handshake.
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "remote error" {
+		return load.Outcome{Cause: badTLS, Err: err}
+	}
 	return load.Outcome{Cause: network, Err: err}
 }

@@ -97,10 +97,10 @@ func (f *finder) search(piece, text []byte) {
 		return
 	}
 	keep := len(text) - 1
-	seam := append(f.tail, piece[:min(keep, len(piece))]...) //nolint:gocritic // it becomes the tail again
-	f.found = bytes.Contains(seam, text) || bytes.Contains(piece, text)
+	f.tail = append(f.tail, piece[:min(keep, len(piece))]...)
+	f.found = bytes.Contains(f.tail, text) || bytes.Contains(piece, text)
 	if len(piece) < keep {
-		piece = seam
+		piece = f.tail
 	}
-	f.tail = append(seam[:0], piece[max(len(piece)-keep, 0):]...)
+	f.tail = append(f.tail[:0], piece[max(len(piece)-keep, 0):]...)
 }

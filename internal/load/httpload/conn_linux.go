@@ -127,7 +127,8 @@ func (l *loop) disconnect(c *conn) {
 }
 
 func startConnecting(to netip.AddrPort) (fd int, err error) {
-	family, address := unix.AF_INET, unix.Sockaddr(nil)
+	var address unix.Sockaddr
+	family := unix.AF_INET
 	if ip := to.Addr(); ip.Is4() {
 		address = &unix.SockaddrInet4{Addr: ip.As4(), Port: int(to.Port())}
 	} else {
@@ -139,7 +140,7 @@ func startConnecting(to netip.AddrPort) (fd int, err error) {
 	if err = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1); err == nil {
 		err = unix.Connect(fd, address)
 	}
-	if err != nil && err != unix.EINPROGRESS { //nolint:errorlint // never wrapped
+	if err != nil && err != unix.EINPROGRESS {
 		_ = unix.Close(fd)
 		return -1, err
 	}

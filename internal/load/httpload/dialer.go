@@ -61,9 +61,6 @@ func (d *dialer) dial(ctx context.Context) (net.Conn, error) {
 		}
 		failed = cmp.Or(failed, err)
 	}
-	if _, limited := ctx.Deadline(); limited && errors.Is(failed, context.DeadlineExceeded) {
-		<-ctx.Done() // the dial's own timer can fire first
-	}
 	return nil, failed
 }
 

@@ -144,7 +144,7 @@ func TestChecks(t *testing.T) {
 		s := d.serve(t, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Location", "/never")
 			w.WriteHeader(map[string]int{"/ok": 200, "/moved": 302, "/missing": 404, "/busy": 503}[r.URL.Path])
-			for _, piece := range strings.Split(r.URL.RawQuery, ",") {
+			for piece := range strings.SplitSeq(r.URL.RawQuery, ",") {
 				fmt.Fprint(w, piece)
 				_ = http.NewResponseController(w).Flush()
 			}
@@ -162,7 +162,10 @@ func TestChecks(t *testing.T) {
 
 func TestOpenTestSendsEachRequestOnce(t *testing.T) {
 	eachDriver(t, func(t *testing.T, d driver) {
-		const n = 150 // more than one HTTP/2 connection carries
+		n := int64(20)
+		if d.http2 {
+			n = 150 // more than one connection carries
+		}
 		var arrived atomic.Int64
 		all := make(chan struct{})
 		s := d.serve(t, func(_ http.ResponseWriter, r *http.Request) {

@@ -59,11 +59,11 @@ func Open(ctx context.Context, options Options) (*Service, error) {
 		return nil, err
 	}
 	options.MaxBody = cmp.Or(options.MaxBody, DefaultMaxBody)
-	c := &client{script: script, checks: &options.Checks, dialer: newDialer(ctx, base, &options), keepAlive: !options.NoKeepAlive}
+	c := &client{script: script, checks: new(options.Checks), dialer: newDialer(ctx, base, &options), keepAlive: !options.NoKeepAlive}
 	s := c.service(&options)
 	s.Name, s.Routes, s.Route = base.redacted(), script.routes, script.routeOf
 	if options.Tape != nil {
-		s.Tape = &load.Tape{Requests: len(script.requests), Distinct: script.distinct()}
+		s.Tape = &load.Tape{Requests: len(script.requests), Distinct: script.distinct}
 	}
 	return s, nil
 }

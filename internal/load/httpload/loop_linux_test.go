@@ -42,6 +42,7 @@ func TestLoopAllocatesNothingForARequest(t *testing.T) {
 
 func TestIdleConnectionThatClosedIsNoError(t *testing.T) {
 	eachDriver(t, func(t *testing.T, d driver) {
+		t.Parallel()
 		s := d.serve(t, func(http.ResponseWriter, *http.Request) {})
 		service := open(t, s.Options)
 		run(t, service, inTurn(1))

@@ -77,21 +77,15 @@ func appendUUID(text []byte) []byte {
 	return hex.AppendEncode(text, id[10:])
 }
 
-// variants returns how many requests r can become. Placeholders in headers do
-// not count, since a request ID defeats no cache.
-func (r *request) variants() int {
-	if !r.varies {
-		return 1
-	}
+// variants returns how many texts one can become.
+func variants(text string) int64 {
 	n := int64(1)
-	for _, text := range []string{r.target, r.body} {
-		for text != "" {
-			var p placeholder
-			if _, p, text = cutPlaceholder(text); p.name == "seq" || p.name == "uuid" {
-				return endless
-			}
-			n = min(n*min(p.high-p.low+1, endless), endless)
+	for text != "" {
+		var p placeholder
+		if _, p, text = cutPlaceholder(text); p.name == "seq" || p.name == "uuid" {
+			return endless
 		}
+		n = min(n*min(p.high-p.low+1, endless), endless)
 	}
-	return int(n)
+	return n
 }

@@ -3,7 +3,6 @@ package httpload
 import (
 	"cmp"
 	"errors"
-	"hash/maphash"
 	"net/http"
 	"slices"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 type script struct {
 	requests []request
 	routes   []string
+	distinct int // how many different requests it can send
 }
 
 type request struct {
@@ -35,20 +35,22 @@ func newScript(base URL, options *Options) (*script, error) {
 	}
 	s := &script{requests: make([]request, len(recorded))}
 	headers, names := newHeaderSet(base, options), make([]string, len(recorded))
-	commonBodyVaries := varies(options.Body)
+	census := newCensus()
 	for i, from := range recorded {
-		r := request{method: cmp.Or(from.Method, method), target: base.target, body: from.Body, bodyVaries: varies(from.Body)}
+		r := request{method: cmp.Or(from.Method, method), target: base.target, body: from.Body}
 		if from.Target != "" {
 			r.target = base.join(from.Target)
 		}
 		if r.body == "" && from.Method != http.MethodGet && from.Method != http.MethodHead {
-			r.body, r.bodyVaries = options.Body, commonBodyVaries
+			r.body = options.Body
 		}
 		if r.method == "" && r.body != "" {
 			r.method = http.MethodPost
 		}
 		r.method, r.header = cmp.Or(r.method, http.MethodGet), headers.render(from.Header, r.body)
+		r.bodyVaries = census.ofBody(r.body).varies
 		r.varies = r.bodyVaries || varies(r.target) || varies(r.header)
+		s.distinct = min(s.distinct+census.count(&r), endless)
 		s.requests[i], names[i] = r, cmp.Or(tagName(from.Tag), routeName(r.method, r.target))
 	}
 	if headers.bytes > maxHeaderBytes {
@@ -61,18 +63,6 @@ func newScript(base URL, options *Options) (*script, error) {
 func (s *script) at(seq int64) *request { return &s.requests[seq%int64(len(s.requests))] }
 
 func (s *script) routeOf(seq int64) int { return int(s.at(seq).route) }
-
-// distinct returns how many different requests it can send.
-func (s *script) distinct() (n int) {
-	seed, seen := maphash.MakeSeed(), map[uint64]bool{}
-	for _, r := range s.requests {
-		if hash := maphash.Comparable(seed, r); !seen[hash] {
-			seen[hash] = true
-			n = min(n+r.variants(), endless)
-		}
-	}
-	return n
-}
 
 // appendWire appends a request as HTTP/1.1. A large body that every send can
 // share is returned apart, and not copied.

@@ -61,8 +61,8 @@ func TestRoutes(t *testing.T) {
 	if want := []string{"GET /sellers/top", "GET /sellers/{id}/phone", "GET /u/{id}", "GET /v1/items/{id}", "my tag"}; !slices.Equal(s.routes, want) || s.routeOf(801) != 3 {
 		t.Errorf("got %q, want %q", s.routes, want)
 	}
-	if s.distinct() != 403 {
-		t.Errorf("got %d distinct requests", s.distinct())
+	if s.distinct != 403 {
+		t.Errorf("got %d distinct requests", s.distinct)
 	}
 	for i := range requests {
 		requests[i].Tag = fmt.Sprint("tag ", i)
@@ -83,7 +83,7 @@ func TestPlaceholders(t *testing.T) {
 		{"/{{uuid}}", "/" + uuid, endless},
 		{"/{{name}}{{random}}{{", `/\{\{name\}\}\{\{random\}\}\{\{`, 1},
 	} {
-		got, variants := appendFilled(nil, tt.text, 42), scriptOf(t, Options{Tape: paths(tt.text)}).distinct()
+		got, variants := appendFilled(nil, tt.text, 42), scriptOf(t, Options{Tape: paths(tt.text)}).distinct
 		if !regexp.MustCompile("^"+tt.want+"$").Match(got) || variants != tt.variants {
 			t.Errorf("%s: got %s, one of %d", tt.text, got, variants)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func opens(decoder *json.Decoder, bracket json.Delim) bool {
 
 func (r *reader) addHAR(entry *harEntry) error {
 	from, data := &entry.Request, &entry.Request.PostData
-	if scheme, _, found := strings.Cut(from.URL, ":"); found && !isTarget(from.URL) && scheme != "" || from.Method == "CONNECT" {
+	if strings.Contains(from.URL, ":") && !isTarget(from.URL) || from.Method == http.MethodConnect {
 		r.Skipped++
 		return nil
 	}

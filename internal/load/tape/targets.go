@@ -94,8 +94,8 @@ func (r *reader) parseSticky(line string) error {
 		return errors.New("expected [Name: value]; for JSON, put one object on each line, with no array around them")
 	}
 	h, err := ParseHeader(inner)
-	others := slices.DeleteFunc(slices.Clone(r.sticky), func(old Header) bool { return strings.EqualFold(old.Name, h.Name) })
-	if r.sticky = append(others, h); len(r.sticky) > maxHeaders {
+	r.sticky = slices.DeleteFunc(slices.Clone(r.sticky), func(old Header) bool { return strings.EqualFold(old.Name, h.Name) })
+	if r.sticky = append(r.sticky, h); len(r.sticky) > maxHeaders {
 		return errManyHeaders
 	}
 	return err

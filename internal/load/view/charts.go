@@ -2,6 +2,7 @@ package view
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/evenkeel-go/evenkeel/internal/capture"
@@ -31,24 +32,25 @@ func timeCharts(r *load.Result) []report.Chart {
 		return v
 	}
 	offered := line("offered", report.Quiet, func(i *load.Interval) float64 { return float64(i.Requests) / step })
-	offered.Dashed = true
+	slowest := line("max", report.Quiet, func(i *load.Interval) float64 { return ifAny(i, i.Latency.Max) })
+	offered.Dashed, slowest.Dashed = true, true
 	charts := []report.Chart{
 		{Title: "Latency", Y: latencyAxis, Lines: []report.Line{
 			line("p50", "", func(i *load.Interval) float64 { return ifAny(i, i.Latency.P50) }),
 			line("p99", "", func(i *load.Interval) float64 { return ifAny(i, i.Latency.P99) }),
-			line("max", "", func(i *load.Interval) float64 { return ifAny(i, i.Latency.Max) }),
+			slowest,
 		}},
 		{Title: "Rate", Y: rateAxis, Lines: []report.Line{
 			line("answered", "", func(i *load.Interval) float64 { return float64(i.Replies) / step }),
 			line("good", report.Good, func(i *load.Interval) float64 { return float64(i.GoodReplies) / step }),
 			offered,
 		}},
-		{Title: "Errors", Y: rateAxis, Lines: []report.Line{
+		{Title: "Errors", Y: rateAxis, Lines: thoseAboveZero(
 			line("bad reply", report.Bad, func(i *load.Interval) float64 { return float64(i.Answered-i.OK) / step }),
 			line("failed", "", func(i *load.Interval) float64 { return float64(i.Failed) / step }),
 			line("timed out", "", func(i *load.Interval) float64 { return float64(i.TimedOut) / step }),
 			line("never sent", "", func(i *load.Interval) float64 { return float64(i.NeverSent) / step }),
-		}},
+		)},
 	}
 	charts = append(charts, runtimeCharts(r.Runtime)...)
 	for i := range charts {
@@ -59,6 +61,18 @@ func timeCharts(r *load.Result) []report.Chart {
 		}
 	}
 	return charts
+}
+
+// thoseAboveZero leaves out lines that would only hide each other along the axis.
+func thoseAboveZero(lines ...report.Line) []report.Line {
+	none := report.Line{Name: "none", Tone: report.Good, Points: lines[0].Points}
+	lines = slices.DeleteFunc(lines, func(l report.Line) bool {
+		return !slices.ContainsFunc(l.Points, func(p report.Point) bool { return p.Y > 0 })
+	})
+	if len(lines) == 0 {
+		return []report.Line{none}
+	}
+	return lines
 }
 
 func runtimeCharts(t *capture.Trend) (charts []report.Chart) {
