@@ -3,34 +3,37 @@ package shed
 import "time"
 
 // With CountOnly nothing is held back, so the limiter cannot try a limit and see.
-// It keeps a shadow instead: the number of requests that would be in flight or
-// waiting. Each reply makes a place in the shadow, whoever gets it, and a request
-// that finds no place is counted as refused.
+// It keeps a shadow instead: how many requests would be in flight or waiting. Each
+// reply makes a place there, whoever gets it, and a request that finds no place
+// is counted as refused.
+type shadow struct {
+	count int
+	moved time.Duration // when a request was last served, or none was in flight
+}
 
-func (g *gate) enterCounting(now time.Duration) *entry {
-	g.reclaim(now)
+func (g *gate) countStart(e *entry, now time.Duration) {
 	g.control.endureSilence(now)
-	e := g.spares.get()
-	e.charged = 0
-	g.start(e, now)
-
-	patience := g.patience()
-	room := g.room(patience)
-	if now-g.lastServed > patience {
+	s, room := &g.shadow, g.room()
+	if s.count == 0 {
+		s.moved = now
+	} else if now-s.moved > g.patience() {
 		room = 0
 	}
-	if e.excess = g.shadow >= g.control.limit+room; e.excess {
+	if e.excess = s.count >= g.control.limit+room; e.excess {
 		g.stats.Admitted--
 		g.stats.Refused++
 	} else {
-		g.shadow++
+		s.count++
 	}
-	return e
 }
 
-func (g *gate) finishCounting(e *entry, outcome Outcome) {
-	if !e.excess || outcome == Served {
-		g.shadow = max(0, g.shadow-1)
+func (g *gate) countFinish(e *entry, now time.Duration, outcome Outcome) {
+	s := &g.shadow
+	if outcome == Served {
+		s.moved = now
 	}
-	g.shadow = min(g.shadow, g.stats.InFlight)
+	if outcome == Served || !e.excess {
+		s.count = max(0, s.count-1)
+	}
+	s.count = min(s.count, g.stats.InFlight)
 }

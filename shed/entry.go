@@ -17,12 +17,15 @@ type entry struct {
 	// ticket from one that has ended.
 	use atomic.Uint64
 
-	since    time.Duration // when it arrived, or once admitted, when it started
-	deadline time.Duration // when its caller gives up, or when a ghost is laid to rest
-	serial   uint64        // counts the work that has started
-	load     int           // the slots held as it started, its own too
-	client   uint64        // set only if it had to wait
-	charged  time.Duration // what its client was charged in advance
+	since  time.Duration // when it arrived, or once admitted, when it started
+	serial uint64        // counts the work that has started
+	load   int           // the slots held as it started, its own too
+
+	// These are set only if it has to wait.
+	client   uint64
+	deadline time.Duration // when its caller gives up
+	waited   time.Duration
+	charged  time.Duration // to its client, in advance
 	flow     *flow
 	decided  chan struct{} // gets one value as it stops waiting
 }

@@ -11,22 +11,26 @@ type gate struct {
 	options Options
 	control control
 	notify  func(*entry) // called as an entry stops waiting
+	stats   Stats        // but for what the control knows
 
 	slots  list // the entries that hold one, oldest first
-	ghosts list // abandoned work, whose slots are kept a little longer
 	lines  [priorities]line
 	usage  usage
 	spares spares
 
-	stats        Stats         // but for what the control knows
-	lastServed   time.Duration // or when the slots last stood empty
-	newestServed uint64
-	shadow       int // with CountOnly: what would be in flight or waiting
+	// ghosts are abandoned work, which the back end is probably still doing. Were
+	// their slots free at once, callers who hang up could send any amount of work.
+	ghosts       list
+	lastGhost    time.Duration // when one was last let go on trust
+	newestServed uint64        // the highest serial number
+
+	shadow shadow
 }
 
 const (
 	never = time.Duration(math.MaxInt64)
 
+	// longPoll is a time past which work that others overtake is taken to be waiting, not working.
 	longPoll = 10 * time.Second
 
 	// tickEvery is how often tick must be called while anyone waits.
@@ -41,20 +45,20 @@ func (g *gate) init(options Options, notify func(*entry)) {
 
 // enter admits a request if it need not wait, and otherwise returns nil.
 func (g *gate) enter(now time.Duration) *entry {
-	if g.options.CountOnly {
-		return g.enterCounting(now)
-	}
 	if g.stats.Waiting > 0 {
 		return nil
 	}
 	if g.ghosts.len > 0 || !g.hasSlot() {
-		if g.reclaim(now); !g.hasSlot() {
+		if g.reclaim(now); !g.hasSlot() && !g.options.CountOnly {
 			return nil
 		}
 	}
 	e := g.spares.get()
-	e.charged = 0
+	e.charged, e.waited = 0, 0
 	g.start(e, now)
+	if g.options.CountOnly {
+		g.countStart(e, now)
+	}
 	return e
 }
 
@@ -63,9 +67,6 @@ func (g *gate) hasSlot() bool {
 }
 
 func (g *gate) start(e *entry, now time.Duration) {
-	if g.slots.len == 0 {
-		g.lastServed = now
-	}
 	g.slots.push(e, byAge)
 	e.state, e.since, e.load = holding, now, g.slots.len+g.ghosts.len
 	g.control.start(e)
@@ -76,62 +77,86 @@ func (g *gate) start(e *entry, now time.Duration) {
 // finish ends the work of an entry that was admitted.
 func (g *gate) finish(e *entry, now time.Duration, outcome Outcome) {
 	g.stats.InFlight--
-	if outcome == Served {
-		g.lastServed, g.newestServed = now, max(g.newestServed, e.serial)
-		if took := now - e.since; e.state != writtenOff || took < longPoll {
-			g.control.noteServed(took)
-		}
+	held := e.state == holding
+	switch took := now - e.since; {
+	case outcome == Served && (held || took < longPoll):
+		g.newestServed = max(g.newestServed, e.serial)
+		g.control.noteServed(took)
+	case outcome == Abandoned:
+		g.noteImpatience(e, e.waited)
 	}
 	if g.options.CountOnly {
-		g.finishCounting(e, outcome)
+		g.countFinish(e, now, outcome)
 	}
-	held := e.state != writtenOff
 	if held {
 		g.release(e, now, outcome)
 	}
-	// Were its slot free at once, callers who leave could send any amount of work.
-	e.deadline = e.since + duration(2*max(g.control.aim(), g.control.typical))
-	if held && outcome == Abandoned && e.deadline > now && !g.options.CountOnly {
+	if held && outcome == Abandoned && !g.options.CountOnly {
 		g.ghosts.push(e, byAge)
 	} else {
 		g.spares.put(e)
 	}
 	if g.stats.Waiting > 0 {
+		g.reclaim(now)
 		g.dispatch(now)
+	} else if g.slots.len < g.control.limit/3 {
+		for i := range g.lines {
+			g.lines[i].lastDrop = 0 // any overload is over
+		}
 	}
 }
 
+// release takes an entry's slot from it, and settles what its time cost and showed.
 func (g *gate) release(e *entry, now time.Duration, outcome Outcome) {
+	c, took := &g.control, now-e.since
 	g.slots.remove(e, byAge)
 	if e.charged > 0 && outcome != Abandoned {
-		inside := duration(max(0, g.control.latency-g.control.baseline.cost))
-		g.usage.charge(e.client, max(now-e.since-inside, (now-e.since)/8)-e.charged)
+		// A client does not pay for waiting inside the back end behind others' work.
+		inside := duration(max(0, c.latency-c.baseline.cost))
+		g.usage.charge(e.client, max(took-inside, took/8)-e.charged)
 	}
-	if outcome == Abandoned && seconds(now-e.since) < g.control.baseline.cost/2 {
-		outcome = Ignored
+	if outcome == Abandoned && took < max(e.waited, duration(c.baseline.cost/2)) {
+		outcome = Ignored // it was not the back end that the caller tired of
 	}
-	g.control.waiting = g.stats.Waiting > 0 || g.shadow > g.control.limit
-	g.control.finish(e, now, outcome)
+	c.waiting = g.stats.Waiting > 0 || g.shadow.count > c.limit
+	c.finish(e, now, outcome)
 }
 
-// reclaim frees the slots of ghosts whose time is up, and of work that has run
-// far longer than the rest. A few long polls would otherwise take them all.
+// reclaim frees the slots that time alone gives back.
 func (g *gate) reclaim(now time.Duration) {
-	for e := g.ghosts.oldest; e != nil && e.deadline <= now; e = g.ghosts.oldest {
-		g.ghosts.remove(e, byAge)
-		g.spares.put(e)
-	}
+	g.layGhosts(now)
+	// Work that runs far longer than the rest, or a few long polls would take every slot.
 	for e := g.slots.oldest; e != nil && now-e.since > g.control.longestHold(); e = g.slots.oldest {
 		e.state = writtenOff
-		if e.serial > g.newestServed {
-			g.control.noteServed(now - e.since)
+		if !g.overtaken(e) {
+			g.control.noteServed(now - e.since) // all work may have become so slow
 		}
 		g.release(e, now, Served)
 	}
 }
 
+// layGhosts takes abandoned work to have ended once later work has been served.
+// Failing that, it lets one go now and then, so that there can be later work.
+func (g *gate) layGhosts(now time.Duration) {
+	for e := g.ghosts.oldest; e != nil; e = g.ghosts.oldest {
+		switch usual := duration(g.control.aim()); {
+		case now-e.since < usual:
+			return
+		case g.overtaken(e) || now-e.since > longPoll:
+		case now-g.lastGhost < usual:
+			return
+		default:
+			g.lastGhost = now
+		}
+		g.ghosts.remove(e, byAge)
+		g.spares.put(e)
+	}
+}
+
+func (g *gate) overtaken(e *entry) bool { return e.serial < g.newestServed }
+
 func (g *gate) snapshot() Stats {
-	s := g.stats
-	s.Limit, s.Latency, s.Baseline = g.control.limit, duration(g.control.latency), duration(g.control.baseline.cost)
+	s, c := g.stats, &g.control
+	s.Limit, s.Latency, s.Baseline = c.limit, duration(c.latency), duration(c.baseline.cost)
 	return s
 }

@@ -100,6 +100,13 @@ func (l *line) serveNewestFirst() {
 	}
 }
 
+// fade scales every client's usage, which keeps their order.
+func (l *line) fade(factor float32) {
+	for _, f := range l.turns.flows {
+		f.used *= factor
+	}
+}
+
 // noteDrop records a refusal. A run of them ends with a pause as long as patience.
 func (l *line) noteDrop(now, patience time.Duration) {
 	if !l.dropping(now, patience) {

@@ -13,8 +13,8 @@ type Options struct {
 	// that would have been refused.
 	CountOnly bool
 
-	// MaxWait is the longest that a request may queue. In a lasting overload the
-	// limiter refuses much sooner. The default is 1 s.
+	// MaxWait is the longest that a request may queue. By default it is 1 to 3 s,
+	// and more for a slow back end. In a lasting overload it is cut to a tenth.
 	MaxWait time.Duration
 
 	// MaxQueue is how many requests may wait. The default is 4,096.
@@ -37,6 +37,9 @@ const (
 	defaultMaxQueue = 4096
 	defaultMinLimit = 2
 	defaultMaxLimit = 1 << 16
+
+	// unbounded stands in for larger counts, which sums and floats would overflow.
+	unbounded = 1 << 29
 )
 
 func (o Options) withDefaults() (Options, error) {
@@ -52,7 +55,8 @@ func (o Options) withDefaults() (Options, error) {
 	case o.MaxLimit > 0 && o.MinLimit > o.MaxLimit:
 		return o, fmt.Errorf("shed: MinLimit is %d, above MaxLimit of %d", o.MinLimit, o.MaxLimit)
 	}
-	o.MaxQueue = cmp.Or(o.MaxQueue, defaultMaxQueue)
+	o.MinLimit, o.MaxLimit = min(o.MinLimit, unbounded), min(o.MaxLimit, unbounded)
+	o.MaxQueue = min(cmp.Or(o.MaxQueue, defaultMaxQueue), unbounded)
 	o.MaxLimit = cmp.Or(o.MaxLimit, max(defaultMaxLimit, o.MinLimit))
 	o.MinLimit = cmp.Or(o.MinLimit, min(defaultMinLimit, o.MaxLimit))
 	if o.Classify == nil {

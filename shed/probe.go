@@ -5,16 +5,19 @@ import (
 	"time"
 )
 
+// A probe finds the baseline by experiment. It halves the limit, and if latency
+// falls with it then there was a queue, and nothing was lost: it halves it again.
+// When latency no longer falls, that latency is the baseline.
 type probe struct {
 	phase   phase
-	routine bool
-	proved  bool
-	before  cohort
-	low     reading
-	best    float64 // throughput
+	routine bool          // it checks a baseline that nothing has cast doubt on
+	proved  bool          // it has seen a queue
+	before  cohort        // the work of the step before, which may still be running
+	best    float64       // the throughput to go back to
+	ended   time.Duration // when the last probe did
 
-	trust int
-	busy  time.Duration
+	trust int           // in the baseline: 0 if a queue may have spoiled it, and more as probes agree
+	busy  time.Duration // spent at the limit since the baseline was checked
 }
 
 type phase uint8
@@ -22,31 +25,34 @@ type phase uint8
 const (
 	resting phase = iota
 	descending
+
+	// A back end that was getting worse can look as if it had no queue. So before
+	// the baseline is raised, the limit goes back up for a second comparison.
 	confirming
 )
 
-const elasticity = 0.62
+const (
+	// Past the knee, latency is in proportion to the load, and below it to the
+	// load's zeroth power. This power parts the two.
+	elasticity = 0.62
 
+	clearEnough = 0.15 // of a step's noise
+)
+
+// due reports whether a routine probe is. Its last step runs below capacity, so
+// they are rare: at most a few percent of the time.
 func (p *probe) due(busy time.Duration, baseline float64) bool {
 	p.busy += busy
 	return seconds(p.busy) >= max(1, 10*baseline)*[...]float64{1, 10, 30}[min(p.trust, 2)]
 }
 
-func (c *control) startProbe(s sums, routine bool) {
+func (c *control) startProbe(before cohort, routine bool) {
 	p := &c.probe
-	p.phase, p.routine, p.proved, p.best = descending, routine, false, 0
-	switch {
-	case routine:
+	p.phase, p.routine, p.proved, p.before = descending, routine, false, before
+	if routine {
 		c.ceiling = math.Inf(1)
-		p.before = cohort{sums: s}
-	case c.open.count >= fewest:
-		p.before = c.open
-	case c.sealed.count > 0:
-		p.before = c.sealed
-	default:
-		p.before = cohort{sums: s}
 	}
-	c.try(min(p.before.read(0).load, float64(c.limit)) / 2)
+	c.try(min(before.read(0).load, float64(c.limit)) / 2)
 }
 
 func (c *control) try(limit float64) {
@@ -54,85 +60,86 @@ func (c *control) try(limit float64) {
 	c.open, c.sealed = cohort{}, cohort{}
 }
 
+// judgeProbe compares this step with the one before, once that is possible or overdue.
 func (c *control) judgeProbe(now time.Duration) {
 	p := &c.probe
 	r := c.evidence.read(c.spread)
-	high, low := r, p.low
-	if p.phase == descending {
-		high, low = p.before.at(now).read(max(c.spread, r.spread)), r
+	high, low := p.before.at(now).read(max(c.spread, r.spread)), r
+	if p.phase == confirming {
+		high, low = low, high
 	}
 	bar := high.cost * math.Pow(low.load/high.load, elasticity)
-	if low.compare(bar, high.noise) == 0 && r.noise > 0.15 && seconds(now-c.decided) < max(0.75, 6*r.cost, 3*min(r.noise, 1)) {
+	overdue := seconds(now-c.decided) >= max(0.75, 6*r.cost, 3*min(r.noise, 1))
+	if low.compare(bar, high.noise) == 0 && r.noise > clearEnough && !overdue {
 		return
 	}
 	queued := low.cost < bar && low.load < 0.8*high.load
+	if queued {
+		p.proved, c.full, c.throughput = true, true, low.throughput()
+	}
 	if p.phase == descending {
 		c.descend(high, low, queued)
 	} else {
 		c.confirm(high, low, queued)
 	}
+	p.ended = now
 	c.decide(now)
 }
 
 func (c *control) descend(high, low reading, queued bool) {
 	p, b := &c.probe, c.baseline
-	p.best = max(p.best, low.throughput(), high.load/max(high.cost, low.cost))
-	if queued {
-		p.proved, c.full, c.throughput = true, true, p.best
-	}
+	p.best = max(low.throughput(), high.load/max(high.cost, low.cost))
+	c.throughput = p.best
 	if queued && high.bounced > 0.2 && low.bounced < 0.02 {
 		c.ceiling = max(low.load, high.load*(1-high.waste)-0.5)
 	}
+	// Work that timed out may still be in the back end, delaying the work after it.
 	haunted := low.waste > 0.3 || high.waste > low.waste+0.1
+	// The baseline itself is a step further down, if it can be trusted.
+	known := !p.routine && p.trust > 0 && b.load < low.load && b.cost < low.cost && low.cost < c.aim()
 	switch {
-	case queued && (low.cost < harmless || !p.routine && p.trust > 0 && low.cost < c.aim() && b.load < low.load && b.cost < low.cost):
+	case queued && (known || low.cost < harmless):
 		c.baseline.cost = min(b.cost, low.cost)
 		c.endProbe()
 	case (queued || haunted) && c.limit > c.min:
 		c.stepDown(c.evidence, low)
-	case math.IsInf(low.cost, 1):
+	case low.served == 0:
 		c.endProbe()
 	case !queued && low.cost > 1.4*b.cost && (!p.proved || low.compare(high.cost, high.noise) > 0):
-		p.phase, p.low = confirming, low
-		p.before = cohort{sums: c.evidence}
+		p.phase, p.before = confirming, cohort{sums: c.evidence}
 		c.try(2*low.load + 1)
 	default:
-		c.rebase(low)
+		c.conclude(low)
 	}
 }
 
+// stepDown halves the limit, or cuts deeper if latency is far above the aim.
 func (c *control) stepDown(s sums, r reading) {
 	c.probe.phase, c.probe.before = descending, cohort{sums: s}
 	c.try(min(r.load, float64(c.limit)) * min(max(2*c.aim()/r.cost, 0.125), 0.5))
 }
 
 func (c *control) confirm(high, low reading, queued bool) {
-	p := &c.probe
 	if queued && int(low.load) > c.min {
-		p.proved, c.full, p.best = true, true, low.throughput()
-		c.throughput = p.best
-		c.stepDown(p.before.sums, low)
+		c.stepDown(c.probe.before.sums, low)
 		return
 	}
-	p.best = max(low.throughput(), high.throughput())
+	c.probe.best = max(low.throughput(), high.throughput())
 	switch high.compare(low.cost, low.noise) {
 	case 0:
 		low.blend(high, low.weigh(high))
 	case -1:
 		low = high
 	}
-	c.rebase(low)
+	c.conclude(low)
 }
 
-func (c *control) rebase(r reading) {
-	p, b := &c.probe, &c.baseline
-	if r.compare(1.15*b.cost, b.noise) <= 0 && r.compare(b.cost/1.15, b.noise) >= 0 {
-		p.trust++
-		b.blend(r, max(0.25, b.weigh(r)))
-	} else {
-		p.trust, *b = 1, r
+func (c *control) conclude(baseline reading) {
+	p := &c.probe
+	p.trust, p.busy = p.trust+1, 0
+	if !c.rebase(baseline) {
+		p.trust = 1
 	}
-	p.busy = 0
 	c.endProbe()
 }
 

@@ -10,7 +10,7 @@ func (g *gate) join(now time.Duration, priority Priority, client uint64, deadlin
 	if e.decided == nil {
 		e.decided = make(chan struct{}, 1)
 	}
-	g.lines[e.rank].add(e, g.usage.of(client))
+	g.lines[e.rank].add(e, g.overuse(client))
 	g.stats.Waiting++
 	g.stats.Queued++
 	if g.tooLate(e, now) {
@@ -26,17 +26,18 @@ func (g *gate) cancel(e *entry, now time.Duration) {
 	case waiting:
 		g.leaveLine(e)
 		g.stats.Canceled++
-		if l := &g.lines[e.rank]; l.len > 0 && now-e.since > g.control.target() {
-			l.serveNewestFirst()
+		g.noteImpatience(e, now-e.since)
+		if now-e.since > g.patience()/2 {
+			g.lines[e.rank].noteDrop(now, g.patience())
 		}
+		g.spares.put(e)
 	case refused:
+		g.spares.put(e)
 	default:
 		g.stats.Admitted--
 		g.stats.Canceled++
 		g.finish(e, now, Ignored)
-		return
 	}
-	g.spares.put(e)
 }
 
 // tick does what the passing of time alone calls for.
@@ -47,46 +48,46 @@ func (g *gate) tick(now time.Duration) {
 	g.control.endureSilence(now)
 	g.dispatch(now)
 	g.trim(now)
-	if factor := g.usage.fade(now, 2*g.patience()); factor < 1 {
+	if factor := g.usage.fade(now, duration(2*g.control.timely())); factor < 1 {
 		for i := range g.lines {
-			for _, f := range g.lines[i].turns.flows {
-				f.used *= factor
-			}
+			g.lines[i].fade(factor)
 		}
 	}
 }
 
 // dispatch gives the free slots to those whose turn it is.
 func (g *gate) dispatch(now time.Duration) {
-	patience := g.patience()
 	for i := range g.lines {
 		l := &g.lines[i]
-		g.expire(l, now, patience)
-		if l.len > 0 && (l.dropping(now, patience) || g.tooLong(l, now, patience)) {
+		g.expire(l, now)
+		if l.len > 0 && g.tooLong(l, now) {
 			l.serveNewestFirst()
 		}
 		for l.len > 0 && g.hasSlot() {
-			e := l.next()
-			if g.tooLate(e, now) {
+			if e := l.next(); g.tooLate(e, now) {
 				g.refuse(e)
-				continue
+			} else {
+				g.admit(e, now)
 			}
-			e.charged = g.control.target()
-			g.usage.charge(e.client, e.charged)
-			g.leaveLine(e)
-			g.start(e, now)
-			g.notify(e)
 		}
 	}
 }
 
+func (g *gate) admit(e *entry, now time.Duration) {
+	e.charged, e.waited = duration(g.control.aim()), now-e.since
+	g.usage.charge(e.client, e.charged)
+	g.leaveLine(e)
+	g.start(e, now)
+	g.notify(e)
+}
+
 // expire refuses those who have waited too long. A burst is given time to clear,
 // but in a lasting overload a long wait would only put off the refusal.
-func (g *gate) expire(l *line, now, patience time.Duration) {
-	for l.len > 0 && now-l.oldest.since >= g.grace(patience) {
+func (g *gate) expire(l *line, now time.Duration) {
+	for l.len > 0 && now-l.oldest.since >= g.patienceWith(l.oldest) {
 		g.drop(l, l.oldest, now)
 	}
-	if g.control.full && l.swamped(now, patience) {
+	if patience := g.patience(); g.control.full && l.swamped(now, patience) {
 		brief := max(patience/10, duration(g.control.baseline.cost))
 		for l.len > 0 && now-l.victim().since >= brief {
 			g.drop(l, l.victim(), now)
@@ -94,15 +95,9 @@ func (g *gate) expire(l *line, now, patience time.Duration) {
 	}
 }
 
-func (g *gate) drop(l *line, e *entry, now time.Duration) {
-	l.noteDrop(now, g.patience())
-	g.refuse(e)
-}
-
 // trim refuses those for whom there is no room, from the lowest priority up.
 func (g *gate) trim(now time.Duration) {
-	patience := g.patience()
-	room := g.room(patience)
+	room := g.room()
 	for i := len(g.lines) - 1; g.stats.Waiting > room; i-- {
 		for l := &g.lines[i]; l.len > 0 && g.stats.Waiting > room; {
 			g.drop(l, l.victim(), now)
@@ -112,14 +107,15 @@ func (g *gate) trim(now time.Duration) {
 
 // room is how many may wait. Once the back end's pace is known, it is no more
 // than can start in time.
-func (g *gate) room(patience time.Duration) int {
-	if !g.control.full {
-		return g.options.MaxQueue
+func (g *gate) room() int {
+	room := float64(g.options.MaxQueue)
+	if g.control.full {
+		room = min(room, max(restingLimit, g.control.throughput*seconds(g.patience())))
 	}
-	return min(g.options.MaxQueue, max(restingLimit, int(g.control.throughput*patience.Seconds())))
+	return int(room)
 }
 
-// patience is the longest that a request may wait.
+// patience is how long a request may wait.
 func (g *gate) patience() time.Duration {
 	if g.options.MaxWait > 0 {
 		return g.options.MaxWait
@@ -127,21 +123,48 @@ func (g *gate) patience() time.Duration {
 	return g.control.patience()
 }
 
-func (g *gate) grace(patience time.Duration) time.Duration {
-	if g.options.MaxWait == 0 && g.control.full && g.control.probe.phase != resting {
-		return 2 * patience
+// patienceWith allows for a probe, since that delay is the limiter's own doing.
+func (g *gate) patienceWith(e *entry) time.Duration {
+	c := &g.control
+	if g.options.MaxWait == 0 && c.full && (c.probe.phase != resting || e.since < c.probe.ended) {
+		return 2 * g.patience()
 	}
-	return patience
+	return g.patience()
 }
 
-func (g *gate) tooLong(l *line, now, patience time.Duration) bool {
+// tooLong reports whether some in a line will not be served in time, whatever the order.
+func (g *gate) tooLong(l *line, now time.Duration) bool {
 	c := &g.control
-	pace := max(c.throughput, float64(c.limit)/max(c.latency, 1e-6))
-	return now-l.oldest.since > g.grace(patience)*3/4 || float64(l.len) > pace*max(1, 4*c.baseline.cost)
+	pace := max(c.throughput, float64(c.limit)/max(c.latency, instant))
+	return float64(l.len) > pace*c.timely() ||
+		now-l.oldest.since > g.patienceWith(l.oldest)/4*3 ||
+		l.swamped(now, g.patience())
+}
+
+// noteImpatience hears that a caller left after a wait: callers have less time than the limiter allows.
+func (g *gate) noteImpatience(e *entry, waited time.Duration) {
+	if l := &g.lines[e.rank]; l.len > 0 && seconds(waited) > g.control.aim() {
+		l.serveNewestFirst()
+	}
 }
 
 func (g *gate) tooLate(e *entry, now time.Duration) bool {
 	return e.deadline-now < duration(g.control.baseline.cost)
+}
+
+// overuse is a client's usage, or 0 if it is slight. Ranking by slight differences
+// would put a client who came twice behind an endless line of newcomers.
+func (g *gate) overuse(client uint64) float32 {
+	c, used := &g.control, g.usage.of(client)
+	if float64(used) < max(4*c.aim(), float64(c.limit)*c.timely()/100) {
+		return 0
+	}
+	return used
+}
+
+func (g *gate) drop(l *line, e *entry, now time.Duration) {
+	l.noteDrop(now, g.patience())
+	g.refuse(e)
 }
 
 func (g *gate) refuse(e *entry) {
@@ -152,6 +175,6 @@ func (g *gate) refuse(e *entry) {
 }
 
 func (g *gate) leaveLine(e *entry) {
-	g.lines[e.rank].take(e, g.usage.of(e.client))
+	g.lines[e.rank].take(e, g.overuse(e.client))
 	g.stats.Waiting--
 }
