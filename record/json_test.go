@@ -57,6 +57,7 @@ func TestJSONFaultsNameTheField(t *testing.T) {
 		`{"i8":1,"i8":1}`:                 "field i8: it is given twice",
 		`{"Text":""}`:                     `"Text" is unknown to this schema; test.All has "text"`,
 		`{"colour":"Pink"}`:               "field colour: \"Pink\" is not in test.Colour, which has Green, Blue, Red",
+		`{"colour":" Red"}`:               `field colour: " Red" is not in`,
 		`{"perks":"Fast Slow"}`:           `field perks: "Slow" is not in`,
 		`{"point":{"x":1}}`:               "field point.y: it is missing",
 		`{"box":{"code":[1,2,3,4]}}`:      "field box.code: want 3 elements, found 4",

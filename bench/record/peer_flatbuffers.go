@@ -6,6 +6,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/bench/record/generated"
 )
 
+// The package generated is what flatc 25.12.19 makes of listing.fbs, unchanged.
 //go:generate flatc --go listing.fbs
 
 // generatedCode verifies nothing: FlatBuffers has no verifier for Go.
