@@ -76,7 +76,7 @@ func (t *typ) parse(text string) (uint64, error) {
 		return parseBool(text)
 	case t.kind.isFloat():
 		return parseFloat(t.kind, text)
-	case t.enum != nil && (text == "" || !strings.Contains("+-0123456789", text[:1])):
+	case t.enum != nil && (text == "" || !strings.ContainsAny(text[:1], "+-0123456789")):
 		return t.enum.parse(text)
 	}
 	return parseInteger(t.kind, text)
