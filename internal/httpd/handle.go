@@ -58,7 +58,7 @@ func (s *Server) call(ctx *fasthttp.RequestCtx, e *endpoint) (err error) {
 	if len(ctx.Request.Body()) > e.MaxBody {
 		return e.tooLarge()
 	}
-	return e.Handle(ctx)
+	return e.handleWithinLimit(ctx)
 }
 
 // fail replaces whatever the handler had set with a problem.

@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/evenkeel-go/evenkeel/shed"
 )
 
 // metrics takes its labels from the routes, never from a request.
@@ -21,6 +23,7 @@ type meter struct {
 	method, route string
 	byStatus      [600]atomic.Uint64
 	duration      prometheus.Observer
+	limiter       *shed.Limiter
 }
 
 func newMetrics(openConnections func() int32) *metrics {
@@ -43,7 +46,7 @@ func newMetrics(openConnections func() int32) *metrics {
 }
 
 func (m *metrics) newMeter(method, route string) *meter {
-	added := &meter{method: method, route: route, duration: m.durations.WithLabelValues(method, route)}
+	added := &meter{method: method, route: route, duration: m.durations.WithLabelValues(method, route), limiter: newLimiter()}
 	m.meters = append(m.meters, added)
 	return added
 }
@@ -57,11 +60,13 @@ func (m *metrics) Describe(ch chan<- *prometheus.Desc) {
 	ch <- m.requests
 	m.durations.Describe(ch)
 	m.connections.Describe(ch)
+	describeLimiters(ch)
 }
 
 // Collect implements prometheus.Collector.
 func (m *metrics) Collect(ch chan<- prometheus.Metric) {
 	for _, meter := range m.meters {
+		meter.collectLimiter(ch)
 		for status := range meter.byStatus {
 			if n := meter.byStatus[status].Load(); n > 0 {
 				ch <- prometheus.MustNewConstMetric(m.requests, prometheus.CounterValue, float64(n),
