@@ -11,8 +11,10 @@ import (
 	"time"
 )
 
-// maxStreams bounds the requests under way on one HTTP/2 connection.
-const maxStreams = 250
+const (
+	maxStreams   = 250      // under way on one HTTP/2 connection
+	maxFrameSize = 16 << 10 // for which each such connection keeps a buffer
+)
 
 // Listen opens the gateway's port, and returns its URL.
 func (s *Service) Listen() (url string, _ error) {
@@ -47,7 +49,7 @@ func (s *Service) newServer(limits Limits) *http.Server {
 		ReadHeaderTimeout: time.Duration(limits.HeaderTimeout),
 		IdleTimeout:       time.Duration(limits.IdleTimeout),
 		MaxHeaderBytes:    int(limits.HeaderSize),
-		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: maxStreams},
+		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: maxStreams, MaxReadFrameSize: maxFrameSize},
 		Protocols:         new(http.Protocols),
 		ConnContext:       withConn,
 		// What it logs is clients' doing, such as a handshake given up, and they could flood the log.

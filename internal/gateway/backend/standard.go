@@ -94,6 +94,10 @@ func (c *standardCall) adopt(resp *http.Response, req *message.Request) (*messag
 			io.Closer
 		}{conn, c}
 	}
+	if resp.StatusCode == http.StatusNoContent || resp.StatusCode == http.StatusNotModified { // whatever length it states
+		c.Close()
+		c.reply.Body, c.reply.Length = http.NoBody, 0
+	}
 	c.reply.Header.DropHops()
 	return &c.reply, nil
 }
