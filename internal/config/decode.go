@@ -103,6 +103,9 @@ func (d *decoder) report(at place, err error) {
 
 func (d *decoder) fill(at place, n *yaml.Node, v reflect.Value) {
 	want := shapeOf(v)
+	if n.Kind == yaml.MappingNode && hasKeys(v) {
+		want = yaml.MappingNode
+	}
 	switch {
 	case isNull(n) && (n.Value == "" || v.Kind() != reflect.String):
 	case n.Kind != want:
@@ -204,6 +207,15 @@ func shapeOf(v reflect.Value) yaml.Kind {
 	default:
 		return yaml.ScalarNode
 	}
+}
+
+// hasKeys lets a type that is written as a word have a long form too.
+func hasKeys(v reflect.Value) bool {
+	if v.Kind() != reflect.Struct {
+		return false
+	}
+	keys, _ := fieldsOf(v.Type())
+	return len(keys) > 0
 }
 
 // describeShape never quotes a value: one in the wrong place may be a secret.
