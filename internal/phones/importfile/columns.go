@@ -73,14 +73,22 @@ func (r row) get(c column) string {
 	return r.cells[r.layout[c]-1]
 }
 
-var rounded = regexp.MustCompile(`^\d[.,]\d+E\+\d+$`)
+var (
+	rounded = regexp.MustCompile(`^\d[.,]\d+[Ee]\+\d+$`)
+	// mangled has 42.0, 10,042, digits of another width, and what stands for no value.
+	mangled = regexp.MustCompile(`^(\d+[.,]0+|\d{1,3}([., '\x{a0}\x{202f}]\d{3})+|[０-９]+|#[A-Z/0]+[!?]?|NaN|NULL)$`)
+)
 
 // checkIDs catches what would be stored without complaint, under the wrong seller.
 func (r row) checkIDs() error {
 	for _, c := range []column{colUser, colLabel, colItem} {
-		if id := r.get(c); strings.Contains(id, "E+") && rounded.MatchString(id) {
+		switch id := r.get(c); {
+		case strings.Trim(id, "0123456789") == "": // most are, and patterns are slow
+		case rounded.MatchString(id):
 			return errors.New("an ID was rounded by a spreadsheet; format its column as text, and export it again")
-		} else if strings.ContainsRune(id, 0) {
+		case c != colLabel && mangled.MatchString(id):
+			return errors.New("an ID is spelt as a spreadsheet spells a quantity or an error, as in 42.0 or 10,042; format its column as text, and export it again")
+		case strings.ContainsRune(id, 0):
 			return errors.New("an ID has a control character")
 		}
 	}
