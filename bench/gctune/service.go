@@ -19,7 +19,7 @@ type listing struct {
 type attribute struct{ name, value string }
 
 // listingBytes is what one takes on the heap, with its attributes and its place on a shelf.
-const listingBytes = 48 + 48 + 8 + 32 + 4*(32+8) + 8
+const listingBytes = 48 + 48 + 8 + 32 + 4*(32+8) + 8 + 8
 
 func newShelf(bytes int64) []*listing {
 	shelf := make([]*listing, bytes/listingBytes)

@@ -144,7 +144,7 @@ func (p *process) loadAndServe(ctx context.Context, adminURL string) (err error)
 		defer func() { err = errors.Join(err, stop()) }()
 	}
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // the load was told to stop
+		return nil // the load was told to stop
 	}
 	if err != nil {
 		return err
