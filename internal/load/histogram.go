@@ -1,7 +1,6 @@
 package load
 
 import (
-	"errors"
 	"math"
 	"time"
 
@@ -66,28 +65,6 @@ func (h Histogram) timeFrom(least time.Duration) (total float64) {
 		})
 	}
 	return total
-}
-
-// MarshalText encodes the histogram.
-func (h Histogram) MarshalText() ([]byte, error) {
-	if h.counts == nil {
-		return nil, nil
-	}
-	return h.counts.Encode()
-}
-
-// UnmarshalText takes what MarshalText wrote.
-func (h *Histogram) UnmarshalText(text []byte) error {
-	if len(text) == 0 {
-		return nil
-	}
-	counts, err := hdr.DecodePacked(text)
-	if err != nil || counts.LowestTrackableValue() != 1 || counts.HighestTrackableValue() != longestMicros ||
-		counts.SignificantFigures() < int64(coarse) || counts.SignificantFigures() > int64(fine) {
-		return errors.New("a histogram is damaged")
-	}
-	h.counts = counts
-	return nil
 }
 
 // A Distribution has percentiles.

@@ -26,10 +26,12 @@ type Lane struct {
 	start  time.Time
 	target *Target
 	stride int64
+	batch  time.Duration
 
 	mu       sync.Mutex
 	arrivals *arrivals     // nil in a closed test
 	due      time.Duration // of the next request, or never
+	batchEnd time.Duration // requests due before it may leave early
 	seq      int64         // of the next request
 	left     int64         // requests that may yet be scheduled
 	end      time.Duration // nothing is scheduled after it
@@ -58,7 +60,7 @@ func newLane(target *Target, p *Plan, index, lanes int, seed uint64) *Lane {
 	l.lastSend = l.end + catchUp
 	if p.open() {
 		l.arrivals = newArrivals(p, index, lanes, seed)
-		l.due = l.arrivals.next()
+		l.due, l.batch = l.arrivals.next(), p.Batch
 	}
 	if p.Requests > 0 {
 		if l.left = share(p.Requests, index, lanes); l.left == 0 {
@@ -80,12 +82,15 @@ func (l *Lane) Next(now time.Duration) (Ticket, bool) {
 	} else if l.overdue(now) {
 		l.abandonOverdue(now)
 	}
-	if l.due > now || l.full() || l.overdue(now) {
+	if l.due > now && l.due >= l.batchEnd || l.full() || l.overdue(now) {
 		return Ticket{}, false
 	}
-	ticket := Ticket{Seq: l.seq, Deadline: now + l.Timeout, due: l.due}
+	ticket := Ticket{Seq: l.seq, Deadline: now + l.Timeout, due: min(l.due, now)}
 	if l.arrivals != nil {
-		l.recordSend(now-l.due, l.due < l.freed)
+		l.recordSend(now-ticket.due, l.due < l.freed)
+		if l.due >= l.batchEnd {
+			l.batchEnd = l.due + l.batch
+		}
 	}
 	l.inFlight++
 	l.peakInFlight = max(l.peakInFlight, l.inFlight)

@@ -18,6 +18,7 @@ const (
 	maxThreads  = 1024
 	maxDuration = 30 * 24 * time.Hour
 	maxTimeout  = time.Hour
+	maxBatch    = 10 * time.Millisecond
 )
 
 // A Plan describes a test: an open one by Rate, or a closed one by Clients.
@@ -26,6 +27,9 @@ type Plan struct {
 	Rate    Schedule
 	Poisson bool // at random moments, and not evenly spaced
 	Storm   *Storm
+	// Batch lets a request take along those due less than this after it, to save
+	// waking for each. They are timed from when they leave, so none looks quicker.
+	Batch time.Duration
 	// MaxInFlight makes further requests wait their turn, with their clocks running.
 	MaxInFlight int
 
@@ -53,7 +57,7 @@ type Plan struct {
 func (p *Plan) Validate() error {
 	peak := p.Rate.with(p.Storm).Peak()
 	switch {
-	case p.Clients < 0 || p.MaxInFlight < 0 || p.Requests < 0 || p.Threads < 0 || min(p.Duration, p.Timeout, p.WarmUp) < 0:
+	case p.Clients < 0 || p.MaxInFlight < 0 || p.Requests < 0 || p.Threads < 0 || min(p.Duration, p.Timeout, p.WarmUp, p.Batch) < 0:
 		return errors.New("a count or a length of time is negative")
 	case p.open() == (p.Clients > 0):
 		return errors.New("a test needs either a rate or a number of clients")
@@ -71,6 +75,8 @@ func (p *Plan) Validate() error {
 		return errors.New("a test can last at most 30 days")
 	case p.Timeout > maxTimeout:
 		return errors.New("the timeout can be at most an hour")
+	case p.Batch > maxBatch:
+		return errors.New("a batch can span at most 10 ms")
 	case p.Storm != nil && (p.Storm.At < shortestStep.Seconds() || seconds(p.Storm.End())+shortestStep > p.Rate.Duration()):
 		return errors.New("a storm needs some calm before and after it; make the test longer")
 	}

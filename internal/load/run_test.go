@@ -39,6 +39,24 @@ func TestStallCountsFromTheScheduledTime(t *testing.T) {
 	wantWarnings(t, capped, GeneratorBound)
 }
 
+func TestBatchesLeaveEarlyAndDoNotFlatter(t *testing.T) {
+	var mu sync.Mutex
+	sent := map[time.Duration]int{}
+	r := simulate(t, func() *Target {
+		return server(func(at time.Duration, _ int64) time.Duration {
+			mu.Lock()
+			defer mu.Unlock()
+			sent[at]++
+			return 1500 * time.Microsecond
+		})
+	}, Plan{Rate: Steady(1000, 6*ms), Batch: 2500 * time.Microsecond})
+	if len(sent) != 2 || sent[0] != 3 || sent[3*ms] != 3 {
+		t.Errorf("sent at %v", sent)
+	}
+	wantNear(t, "the least latency", Millis(r.Histograms.Good.At(1)), 1.5, 0.001)
+	wantNear(t, "the most", r.Latency.Max, 1.5, 0.001)
+}
+
 func TestClosedTest(t *testing.T) {
 	r := simulateConstant(t, 10*ms, Plan{Clients: 7, Duration: 2 * time.Second, Threads: 2})
 	if r.Requests != 1400 || r.Generator.PeakInFlight != 7 {
@@ -125,6 +143,7 @@ func TestEveryRequestIsAccountedFor(t *testing.T) {
 		plan := Plan{
 			Rate: Steady(float64(rate), 2*time.Second), Timeout: time.Duration(rapid.IntRange(1, 1000).Draw(rt, "timeout")) * ms,
 			MaxInFlight: rapid.IntRange(1, 20).Draw(rt, "in flight"), Threads: rapid.IntRange(1, 4).Draw(rt, "threads"),
+			Batch: time.Duration(rapid.IntRange(0, 10).Draw(rt, "batch")) * ms,
 		}
 		r := simulate(t, func() *Target {
 			return server(func(_ time.Duration, seq int64) time.Duration {

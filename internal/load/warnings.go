@@ -57,8 +57,11 @@ func (r *Result) generatorBound() string {
 		return fmt.Sprintf("The generator reached its limit of %s requests under way, so %s went late and %s were never sent. Their waits count as latency, but the target saw less than the full load. Raise --max-in-flight, or lower the rate or --timeout.",
 			FormatCount(g.MaxInFlight), FormatCount(g.Queued), FormatCount(unsent))
 	case unsent > 0 && !r.Interrupted, late(g.Lag.P50, usualLag, r.Latency.P50), late(g.Lag.P99, worstLag, r.Latency.P99):
-		return fmt.Sprintf("The generator fell behind its schedule, by %s at p99, and %s requests were never sent. That delay counts as latency, and is not the target's. %s",
-			FormatMillis(g.Lag.P99), FormatCount(unsent), morePower)
+		behind := FormatMillis(g.Lag.P99) + " at p99"
+		if unsent > 0 {
+			behind += ", and " + FormatCount(unsent) + " requests were never sent"
+		}
+		return fmt.Sprintf("The generator fell behind its schedule by %s. That delay counts as latency, and is not the target's. %s", behind, morePower)
 	case g.Busy > 0.9 && r.Seconds >= 0.5:
 		return fmt.Sprintf("The generator used %s of the CPU that it has, so the target may be faster than this. %s", FormatShare(min(g.Busy, 1)), morePower)
 	}
@@ -91,7 +94,7 @@ func (r *Result) closedStall() string {
 	// A stall may hold only some of the clients, as a lock or one bad replica does.
 	all := r.NotGood()
 	all.add(r.Histograms.Good)
-	slow := max(shortestStall, 10*all.At(99))
+	slow := max(shortestStall, 10*r.Overall().At(99))
 	if share := all.timeFrom(slow) / all.timeFrom(0); share > 0.05 {
 		return fmt.Sprintf("The clients spent %s of their time in requests that stalled for up to %s, too few to show at p99. %s",
 			FormatShare(share), FormatMillis(r.Latency.Max), mend)

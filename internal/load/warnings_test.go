@@ -43,6 +43,16 @@ func TestWarnings(t *testing.T) {
 			return 4 * ms
 		}), closed, ClosedStall, "up to 1.5 s"},
 		{"a target that is only slow", func() *Target { return constant(time.Second) }, Plan{Clients: 200, Duration: 3 * time.Second}, "", ""},
+		{"slow replies among quick refusals", func() *Target {
+			return Func("", func(_ context.Context, seq int64) Outcome {
+				if seq%200 == 0 {
+					time.Sleep(time.Second)
+					return Outcome{}
+				}
+				time.Sleep(ms)
+				return Outcome{Cause: "busy", Rejected: true}
+			})
+		}, closed, FewSamples, "p99 rests on"},
 		{"a cold start", cold, open, WarmingUp, "took 1.5 s"},
 		{"a cold start, warmed", cold, Plan{Rate: open.Rate, WarmUp: 2 * time.Second}, "", ""},
 		{"few requests", taped(900, 900), Plan{Rate: Steady(10, 2*time.Second)}, FewSamples, "p99 rests on 20 requests"},

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"time"
-
-	"github.com/prometheus/procfs"
+	"syscall"
 
 	"github.com/evenkeel-go/evenkeel/internal/load"
 )
@@ -35,41 +33,21 @@ func (g Generator) Cost(url string, flags ...string) (*load.Result, Usage, error
 	return result, usage, err
 }
 
-// Usage is what a process used in its life. The peak is read ten times a second.
+// Usage is what a process used in its life. Linux never gives a peak below that of the process which started it.
 type Usage struct{ CPUSeconds, PeakMB float64 }
 
 // RunOn runs a command to its end on the CPUs given, and returns its standard output.
 func RunOn(cpus string, command ...string) ([]byte, Usage, error) {
 	cmd := exec.Command("taskset", append([]string{"--cpu-list", cpus}, command...)...)
-	var out bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &out, os.Stderr
-	if err := cmd.Start(); err != nil {
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s: %w", command[0], err)
+	}
+	state := cmd.ProcessState
+	if state == nil {
 		return nil, Usage{}, err
 	}
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	// The peak that wait(2) reports includes this process's own, from before the exec.
-	var usage Usage
-	for ticks := time.Tick(100 * time.Millisecond); ; {
-		select {
-		case <-ticks:
-			usage.PeakMB = max(usage.PeakMB, peakMB(cmd.Process.Pid))
-		case err := <-ended:
-			if err != nil {
-				err = fmt.Errorf("%s: %w", command[0], err)
-			}
-			usage.CPUSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-			return out.Bytes(), usage, err
-		}
-	}
-}
-
-// peakMB returns 0 for a process that has ended.
-func peakMB(pid int) float64 {
-	proc, err := procfs.NewProc(pid)
-	if err != nil {
-		return 0
-	}
-	status, _ := proc.NewStatus()
-	return float64(status.VmHWM) / 1e6
+	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	return out, Usage{(state.UserTime() + state.SystemTime()).Seconds(), peak}, err
 }

@@ -104,7 +104,7 @@ func ParseURL(text string) (URL, error) {
 		return URL{}, errors.New("expected a URL such as http://127.0.0.1:8080/path")
 	}
 	u := URL{origin: origin}
-	if u.port() == 0 {
+	if u.port() == 0 || strings.HasSuffix(origin.Host, ":") { // as an unset $PORT leaves it
 		return URL{}, errors.New("the URL's port must be from 1 to 65535")
 	}
 	u.target, err = tape.ParseTarget(text)

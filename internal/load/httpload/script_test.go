@@ -42,7 +42,7 @@ func TestURLs(t *testing.T) {
 		"http://ann:SECRET@[::1]:81/items/5?key=SECRET#SECRET":  "http://[::1]:81/items/5?…",
 		"HTTPS://a.example/hooks/T0SECRET1234567890;sid=SECRET": "https://a.example/hooks/{id}",
 
-		"a.example/SECRET": "", "ftp://a.example": "", "http://": "", "http://a.example:0": "", "http://u:SECRET@a.example:99999": "", "http://a/\r\nSECRET": "",
+		"a.example/SECRET": "", "ftp://a.example": "", "http://": "", "http://a.example:0": "", "http://a.example:/": "", "http://u:SECRET@a.example:99999": "", "http://a/\r\nSECRET": "",
 	} {
 		u, err := ParseURL(text)
 		if (err == nil) != (want != "") || err == nil && u.redacted() != want || strings.Contains(fmt.Sprint(err), "SECRET") {
