@@ -16,6 +16,7 @@ const AdminScope = "admin"
 var knownScopes = []string{
 	AdminScope,
 	"delivery:manage",
+	"gateway",
 	"phones:reveal", "phones:manage", "phones:route", "phones:real",
 }
 
