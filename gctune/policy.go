@@ -81,19 +81,21 @@ func (p *policy) decide(r reading, b budget) plan {
 // A high GOGC would multiply a jump until it is set again, and nothing says how soon that
 // will be. So the soft limit stands meanwhile as a fence, a little above the goal.
 //
-// A cycle that finds more to mark than the last runs on past its goal. The pacer reins it
-// in by however much the heap is over the soft limit, and so stops it by the time that it
-// is as far above the fence as it began below. That must fit too.
+// A cycle that finds k times as much to mark as the last has k times the runway, which the
+// pacer shortens by however much the heap is over the soft limit. So it ends above the
+// fence, by (k-1)/(k+1) of what it began below. That must fit too, for the largest jump
+// that the defaults would survive: to half of the room.
 func (p *policy) lift(usual plan, r reading, space room) plan {
-	const late = 1 - earliestStart
-	safe := r.live + int64(float64(space.peak-r.live)/(1+late))
+	k := max(float64(space.peak/2)/float64(r.live+1), 1)
+	late := (k - 1) / (k + 1)
+	safe := r.live + int64(float64(space.peak-r.live)/(1+late*(1-earliestStart)))
 	goal := min(p.floor.size, safe, space.goal)
 	if goal <= goalAt(usual.percent, r) {
 		usual.reason = Limit
 		return usual
 	}
-	begins := r.live + int64(earliestStart*float64(goal-r.live))
-	fence := min(goal+goal/2, (begins+space.peak)/2)
+	begins := float64(r.live) + earliestStart*float64(goal-r.live)
+	fence := min(goal+goal/2, int64((float64(space.peak)+late*begins)/(1+late)))
 	lifted := plan{percentFor(goal, r), min(limitFor(fence, r.overhead+r.unused), space.softLimit), Floor}
 	if goal < p.floor.size {
 		lifted.reason = Limit

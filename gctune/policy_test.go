@@ -170,8 +170,15 @@ func TestFloorLeavesRoomForALateCycle(t *testing.T) {
 		opts := Options{Floor: rapid.Int64Range(1, 2*limit).Draw(t, "floor") * mib}
 		m := newModel(opts, rapid.Int64Range(mib, limit*mib/2).Draw(t, "live"), 0, limited(limit))
 		fence, begins := goalUnder(m.plan.softLimit, modelOverhead), m.live+(m.goal-m.live)*7/10
-		if peak := modelOverhead + fence + fence - begins; m.plan.percent > 100 && peak > limit*mib {
-			t.Fatalf("%+v lets a jump reach %d MiB", m.plan, peak/mib)
+		jump := float64(limit*mib/2-modelOverhead) / float64(m.live)
+
+		// The pacer, step by step: the cycle goes on until the heap meets the stretched goal.
+		heap := begins
+		for float64(heap-begins) < jump*float64(min(m.goal, fence-max(heap-fence, 0))-begins) {
+			heap += mib / 4
+		}
+		if m.plan.percent > 100 && modelOverhead+heap > limit*mib {
+			t.Fatalf("%+v lets a jump reach %d MiB", m.plan, heap/mib)
 		}
 	})
 }
