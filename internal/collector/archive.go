@@ -2,6 +2,7 @@ package collector
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,7 +138,7 @@ func (a *Archive) newPrinter(w io.Writer, dir string, want journal.Range) *print
 
 // print goes as far as there is to read, and leaves whole lines behind it.
 func (p *printer) print(ctx context.Context, appendLine func(*event.Event, []byte) []byte) (err error) {
-	defer func() { err = errors.Join(err, p.out.Flush()) }()
+	defer func() { err = cmp.Or(p.out.Flush(), err) }()
 	for r, err := range p.reader.Requests() {
 		if damage := spool.Damage(err); damage != nil {
 			p.warn(damage)
@@ -153,7 +154,7 @@ func (p *printer) print(ctx context.Context, appendLine func(*event.Event, []byt
 		for e := range p.splitter.Events(&r.Request) {
 			p.line = append(appendLine(e, p.line[:0]), '\n')
 			if _, err := p.out.Write(p.line); err != nil {
-				return nil //nolint:nilerr // Flush returns it
+				return err
 			}
 		}
 	}

@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/collector/spool"
 	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/durable"
 	"github.com/evenkeel-go/evenkeel/internal/journal"
 )
 
@@ -69,7 +71,7 @@ type SpoolConfig struct {
 
 // Validate checks the settings.
 func (c SpoolConfig) Validate() error {
-	switch o := c.options(nil); {
+	switch o := c.options(); {
 	case o.MaxBytes < leastSpool:
 		return errors.New("max_size is at least 16KiB")
 	case o.Window > time.Second:
@@ -80,11 +82,24 @@ func (c SpoolConfig) Validate() error {
 
 const leastSpool = 16 << 10
 
-func (c *SpoolConfig) options(log *slog.Logger) journal.Options {
+func (c *SpoolConfig) options() journal.Options {
 	return journal.Options{
 		MaxBytes: sizeOr(c.MaxSize, 10<<30), MinFreeBytes: sizeOr(c.MinFree, 256<<20),
-		MaxAge: time.Duration(c.Retention), Window: c.CommitWindow.Or(2 * time.Millisecond), Log: log,
+		MaxAge: time.Duration(c.Retention), Window: c.CommitWindow.Or(2 * time.Millisecond),
 	}
+}
+
+// open leaves less room on a small disk than on most, unless it is told how much.
+func (c *SpoolConfig) open(fsys durable.FS, folder spool.Folder, log *slog.Logger) (*spool.Spool, error) {
+	if err := durable.MkdirAll(fsys, folder.Spool()); err != nil {
+		return nil, err
+	}
+	options := c.options()
+	if total, err := fsys.TotalBytes(folder.Spool()); err == nil && c.MinFree == nil {
+		options.MinFreeBytes = min(options.MinFreeBytes, total/10)
+	}
+	options.Log = log
+	return spool.Open(fsys, folder.Spool(), options)
 }
 
 func sizeOr(size *config.Size, fallback int64) int64 {
@@ -150,7 +165,7 @@ func (c *Config) fixed() map[string]string {
 		sinks[s.name()] = s.maxDeadLetters()
 	}
 	return map[string]string{
-		"max_body": fmt.Sprint(c.maxBody()), "spool": fmt.Sprint(c.Spool.options(nil)), "snowplow.paths": fmt.Sprint(c.Snowplow.Paths),
+		"max_body": fmt.Sprint(c.maxBody()), "spool": fmt.Sprint(c.Spool.options()), "snowplow.paths": fmt.Sprint(c.Snowplow.Paths),
 		"which sinks there are, or their dead_letters_size,": fmt.Sprint(sinks),
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/collector/event"
 	"github.com/evenkeel-go/evenkeel/internal/collector/sink"
-	"github.com/evenkeel-go/evenkeel/internal/collector/spool"
 	"github.com/evenkeel-go/evenkeel/internal/durable"
 )
 
@@ -42,7 +41,7 @@ func (d Drain) Run(ctx context.Context) (*Drained, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := spool.Open(archive.fsys, archive.folder.Spool(), p.Spool.options(d.Log))
+	s, err := p.Spool.open(archive.fsys, archive.folder, d.Log)
 	if errors.Is(err, durable.ErrLocked) {
 		return nil, fmt.Errorf("%s is %w; stop the server first, so that no more events come", archive.folder, durable.ErrLocked)
 	} else if err != nil {

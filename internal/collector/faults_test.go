@@ -72,41 +72,41 @@ func cutAtEveryCall(disk *crashfs.FS, acknowledged func() int) (finish func() []
 	}
 }
 
+// recovered runs on a wreck until all has left, and checks that against what was acknowledged.
+func recovered(t *testing.T, w wreck, settings string, first int) {
+	f := startOn(t, w.disk, settings)
+	must(t, f.stop())
+	ids := map[int]string{}
+	note := func(n int, id string) {
+		if was, seen := ids[n]; seen && was != id {
+			t.Fatalf("before %s: event %d is both %s and %s", w.at, n, was, id)
+		}
+		ids[n] = id
+	}
+	for _, row := range written[struct {
+		ID string
+		N  int `json:"event_id"`
+	}](f, "out") {
+		note(row.N, row.ID)
+	}
+	for _, l := range f.letters() {
+		n, _ := strconv.Atoi(l.Event.EventID)
+		note(n, l.Event.ID)
+	}
+	for n := first; n < first+w.acknowledged; n++ {
+		if ids[n] == "" {
+			t.Fatalf("before %s: event %d was acknowledged, and is not among %v", w.at, n, slices.Sorted(maps.Keys(ids)))
+		}
+	}
+	if strings.Contains(f.logs.String(), "damaged records") {
+		t.Fatalf("before %s: %s", w.at, &f.logs)
+	}
+}
+
 func TestPowerLossAtEveryCall(t *testing.T) {
 	schema := testenv.Folder(t, map[string]string{"a.fbs": "table Row { id: string; event_id: byte; } root_type Row;"}) + "/a.fbs"
 	const first, total = 100, 45 // from 128 on, they do not fit the schema
 	settings := fmt.Sprintf("spool: {max_size: 16KiB}\nsinks: [{files: {dir: out, every: 1s}, schema: %q}]", schema)
-
-	// recovered runs on a wreck until all has left, and checks that against what was acknowledged.
-	recovered := func(t *testing.T, w wreck) {
-		f := startOn(t, w.disk, settings)
-		must(t, f.stop())
-		ids := map[int]string{}
-		note := func(n int, id string) {
-			if was, seen := ids[n]; seen && was != id {
-				t.Fatalf("before %s: event %d is both %s and %s", w.at, n, was, id)
-			}
-			ids[n] = id
-		}
-		for _, row := range written[struct {
-			ID string
-			N  int `json:"event_id"`
-		}](f, "out") {
-			note(row.N, row.ID)
-		}
-		for _, l := range f.letters("files") {
-			n, _ := strconv.Atoi(l.Event.EventID)
-			note(n, l.Event.ID)
-		}
-		for n := first; n < first+w.acknowledged; n++ {
-			if ids[n] == "" {
-				t.Fatalf("before %s: event %d was acknowledged, and is not among %v", w.at, n, slices.Sorted(maps.Keys(ids)))
-			}
-		}
-		if strings.Contains(f.logs.String(), "damaged records") {
-			t.Fatalf("before %s: %s", w.at, &f.logs)
-		}
-	}
 
 	bubble(t, func(t *testing.T) {
 		var acknowledged atomic.Int64
@@ -120,19 +120,19 @@ func TestPowerLossAtEveryCall(t *testing.T) {
 		}
 		must(t, f.stop())
 		wrecks := finish()
-		if f.spool.Stats().First == 1 || len(f.letters("files")) != first+total-128 {
+		if f.spool.Stats().First == 1 || len(f.letters()) != first+total-128 {
 			t.Fatalf("the run is to delete segments, and make dead letters: %s", &f.logs)
 		}
 
 		for i, w := range wrecks {
 			if i != len(wrecks)/3 && i != 2*len(wrecks)/3 {
-				recovered(t, w)
+				recovered(t, w, settings, first)
 				continue
 			}
 			finish := cutAtEveryCall(w.disk, func() int { return w.acknowledged })
 			must(t, startOn(t, w.disk, settings).stop())
 			for _, during := range finish() { // the recovery
-				recovered(t, during)
+				recovered(t, during, settings, first)
 			}
 		}
 	})
@@ -192,13 +192,15 @@ func TestAFlippedBitLosesOneRecord(t *testing.T) {
 }
 
 func TestAFullDiskRefusesAndRecovers(t *testing.T) {
-	for _, minFree := range []string{"0B", "50KiB"} {
+	for _, minFree := range []string{"min_free: 0B", "min_free: 50KiB", ""} {
 		bubble(t, func(t *testing.T) {
 			disk := crashfs.New()
 			disk.SetCapacity(100 << 10)
-			f := startOn(t, disk, "spool: {min_free: "+minFree+"}")
+			f := startOn(t, disk, "spool: {"+minFree+"}")
 			taken := f.fill(t, 0)
-			f.wantMetric(0, "spool_writable")
+			if f.wantMetric(0, "spool_writable"); taken < 50 {
+				t.Errorf("with %q, only %d were taken", minFree, taken)
+			}
 
 			disk.SetCapacity(crashfs.Unlimited)
 			time.Sleep(time.Second)

@@ -164,10 +164,10 @@ type letter struct {
 	Event        line
 }
 
-func (f *fixture) letters(sink string) []letter {
+func (f *fixture) letters() []letter {
 	f.tb.Helper()
 	var out bytes.Buffer
-	must(f.tb, f.archive().DeadLetters(context.Background(), &out, sink))
+	must(f.tb, f.archive().DeadLetters(context.Background(), &out, "files"))
 	return decodeAll[letter](f.tb, &out)
 }
 

@@ -26,7 +26,8 @@ func (s *Service) routes(cfg *Config) (routes []httpd.Route) {
 	reword := forTrackers
 	add := func(method string, handle func(*fasthttp.RequestCtx) error, paths ...string) {
 		for _, path := range paths {
-			route := httpd.Route{Method: method, Path: path, Origins: origins, Reword: reword, Handle: handle}
+			// The more requests wait for one sync, the less each costs, and the spool says when there are too many.
+			route := httpd.Route{Method: method, Path: path, Unlimited: true, Origins: origins, Reword: reword, Handle: handle}
 			if method == post {
 				route.MaxBody = cfg.maxBody()
 			}

@@ -87,7 +87,7 @@ func (s *Service) Prepare(_ context.Context, cfg Config, _ bool) (commit func(),
 // Start recovers the spool, and sets the sinks going. It waits for none of them.
 func (s *Service) Start(context.Context) (err error) {
 	p := s.policy.Load()
-	if s.spool, err = spool.Open(s.fsys, s.folder.Spool(), p.Spool.options(s.log)); errors.Is(err, durable.ErrLocked) {
+	if s.spool, err = p.Spool.open(s.fsys, s.folder, s.log); errors.Is(err, durable.ErrLocked) {
 		return fmt.Errorf("%s is %w; give each replica its own data_dir", s.folder, durable.ErrLocked)
 	} else if err != nil {
 		return err

@@ -59,13 +59,13 @@ func TestDeadLettersBlockNothingAndAreReplayed(t *testing.T) {
 			for _, raw := range written[json.RawMessage](f, "out") {
 				got = append(got, string(raw))
 			}
-			if slices.Sort(got); !slices.Equal(got, rows) || len(f.letters("files")) != letters {
-				t.Fatalf("got %v and %+v, want %v and %d dead letters", got, f.letters("files"), rows, letters)
+			if slices.Sort(got); !slices.Equal(got, rows) || len(f.letters()) != letters {
+				t.Fatalf("got %v and %+v, want %v and %d dead letters", got, f.letters(), rows, letters)
 			}
 			f.wantMetric(float64(letters), "dead_letters", "files")
 		}
 		want(2, row(0, 0), row(3, 7))
-		if l := f.letters("files")[0]; !strings.Contains(l.Reason, "price") || fmt.Sprint(l.Event) != fmt.Sprint(sent[1]) {
+		if l := f.letters()[0]; !strings.Contains(l.Reason, "price") || fmt.Sprint(l.Event) != fmt.Sprint(sent[1]) {
 			t.Errorf("got %+v, want %+v", l, sent[1])
 		}
 
@@ -88,7 +88,7 @@ func TestDeadLettersAreBounded(t *testing.T) {
 		f := start(t, fmt.Sprintf("sinks: [{files: {dir: out, every: 0s}, schema: %q, dead_letters_size: 16KiB}]", schema))
 		f.send(0, 200)
 		time.Sleep(time.Second)
-		kept := f.letters("files")
+		kept := f.letters()
 		if len(kept) < 10 || len(kept) > 40 || kept[len(kept)-1].Event.EventID != "199" {
 			t.Fatalf("%d are kept", len(kept))
 		}

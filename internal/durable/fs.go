@@ -37,6 +37,8 @@ type FS interface {
 	Lock(path string) (io.Closer, error)
 	// FreeBytes is the room left for this user on the disk that holds dir.
 	FreeBytes(dir string) (int64, error)
+	// TotalBytes is the size of that disk.
+	TotalBytes(dir string) (int64, error)
 }
 
 // File is an open file.

@@ -31,6 +31,12 @@ func (osFS) FreeBytes(dir string) (int64, error) {
 	return int64(disk.Bavail * uint64(disk.Bsize)), pathError("statfs", dir, err)
 }
 
+func (osFS) TotalBytes(dir string) (int64, error) {
+	var disk unix.Statfs_t
+	err := unix.Statfs(dir, &disk)
+	return int64(disk.Blocks * uint64(disk.Bsize)), pathError("statfs", dir, err)
+}
+
 func lock(f *os.File) error {
 	err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {

@@ -34,12 +34,21 @@ func (osFS) Rename(from, to string) error {
 func (osFS) SyncDir(string) error { return nil }
 
 func (osFS) FreeBytes(dir string) (int64, error) {
-	var free uint64
+	free, _, err := measure(dir)
+	return int64(free), err
+}
+
+func (osFS) TotalBytes(dir string) (int64, error) {
+	_, total, err := measure(dir)
+	return int64(total), err
+}
+
+func measure(dir string) (free, total uint64, _ error) {
 	name, err := windows.UTF16PtrFromString(dir)
 	if err == nil {
-		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
+		err = windows.GetDiskFreeSpaceEx(name, &free, &total, nil)
 	}
-	return int64(free), pathError("measure", dir, err)
+	return free, total, pathError("measure", dir, err)
 }
 
 func lock(f *os.File) error {

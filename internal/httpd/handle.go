@@ -58,6 +58,9 @@ func (s *Server) call(ctx *fasthttp.RequestCtx, e *endpoint) (err error) {
 	if len(ctx.Request.Body()) > e.MaxBody {
 		return e.tooLarge()
 	}
+	if e.Unlimited {
+		return e.Handle(ctx)
+	}
 	return e.handleWithinLimit(ctx)
 }
 

@@ -26,6 +26,9 @@ type Route struct {
 	// MaxBody is in bytes. With 0, a request may have no body.
 	MaxBody int
 
+	// Unlimited is for a route that refuses overload by itself, and gets no limiter.
+	Unlimited bool
+
 	// Origins, if set, takes the place of cors.origins for the route's path. A page
 	// of an origin that it allows may send cookies, and any header.
 	Origins func(origin []byte) bool

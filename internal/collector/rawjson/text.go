@@ -67,12 +67,14 @@ func appendQuoted(dst, text []byte, isRaw bool) []byte {
 // becomes U+FFFD and its two hex digits, in capitals. So do the bytes of a U+FFFD
 // that was sent with two such digits after it, which keeps the form reversible.
 func AppendUTF8(dst, text []byte) []byte {
-	for size := 0; len(text) > 0; text = text[size:] {
-		if size = plainRun(text); size > 0 {
+	for len(text) > 0 {
+		size := plainRun(text)
+		if size > 0 {
 			dst = append(dst, text[:size]...)
 		} else {
 			dst, size = appendRune(dst, text)
 		}
+		text = text[size:]
 	}
 	return dst
 }

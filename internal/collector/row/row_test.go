@@ -25,6 +25,7 @@ func TestRows(t *testing.T) {
 		{"a: int = 5; b: int = null; c: bool; d: double; old: int (deprecated);", `{"c":"true","d":"inf"}`, `{"a":5,"b":null,"c":true,"d":"inf"}`},
 		{"size: Size; sizes: [Size]; none: [int];", `{"sizes":["Large",0]}`, `{"size":"Small","sizes":["Large","Small"],"none":null}`},
 		{"at: Point; thing: Thing;", `{"at":{"x":0.1,"y":2},"thing_type":"Item","thing":{"id":3}}`, `{"at":{"x":0.1,"y":2},"thing":{"Item":{"id":3}}}`},
+		{"one: [int]; two: [string]; n: int;", `one=1&two=a&two=b&n=2`, `{"one":[1],"two":["a","b"],"n":2}`},
 		{"n: ubyte;", `{"n":-1}`, "the event does not fit the schema: field n"},
 		{"name: string (required);", `{}`, "the event does not fit the schema"},
 	} {
@@ -33,7 +34,11 @@ func TestRows(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got string
-		for e := range new(event.Splitter).Events(&event.Request{Layout: event.Object, Time: time.Unix(1, 0), Body: []byte(tt.data)}) {
+		r := &event.Request{Time: time.Unix(1, 0), Body: []byte(tt.data)}
+		if tt.data[0] == '{' {
+			r.Layout = event.Object
+		}
+		for e := range new(event.Splitter).Events(r) {
 			row, err := s.AppendJSON(nil, e)
 			if got = string(row); err != nil {
 				got = err.Error()

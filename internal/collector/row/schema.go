@@ -22,6 +22,7 @@ type Schema struct {
 
 	table    *record.Table
 	envelope []member
+	lists    map[string]bool // the root's vectors
 	json     []byte
 	record   []byte
 }
@@ -54,7 +55,7 @@ func Load(path string) (*Schema, error) {
 }
 
 func newSchema(table *record.Table) (_ *Schema, err error) {
-	s := &Schema{table: table}
+	s := &Schema{table: table, lists: map[string]bool{}}
 	if s.Columns, err = new(planner).columns(table); err != nil {
 		return nil, err
 	}
@@ -62,6 +63,7 @@ func newSchema(table *record.Table) (_ *Schema, err error) {
 		return nil, errors.New("the root table has no fields")
 	}
 	for _, c := range s.Columns {
+		s.lists[c.Name] = c.Kind == record.KindVector
 		field, ok := event.FieldNamed(c.Name)
 		switch {
 		case !ok:
@@ -111,8 +113,15 @@ func (s *Schema) appendSource(dst []byte, e *event.Event) []byte {
 		dst = append(dst, ',')
 	}
 	for name, value := range rawjson.Members(e.Data) {
-		if _, isOurs := event.FieldNamed(string(name[1 : len(name)-1])); !isOurs {
-			dst = append(append(append(append(dst, name...), ':'), value...), ',')
+		bare := name[1 : len(name)-1]
+		if _, isOurs := event.FieldNamed(string(bare)); isOurs {
+			continue
+		}
+		dst = append(append(dst, name...), ':')
+		if e.Layout == event.Params && s.lists[string(bare)] && !rawjson.IsArray(value) {
+			dst = append(append(append(dst, '['), value...), ']', ',') // a query string has no other way to say a list of one
+		} else {
+			dst = append(append(dst, value...), ',')
 		}
 	}
 	if dst[len(dst)-1] == ',' {

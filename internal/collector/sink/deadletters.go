@@ -26,9 +26,11 @@ func (p *pump) bury(b *batch) (buried int, _ error) {
 	for r, err := range b.reader.Requests() {
 		if spool.Damage(err) != nil {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return 0, err
-		} else if r.Seq > b.end.seq {
+		}
+		if r.Seq > b.end.seq {
 			break
 		}
 		for e := range p.splitter.Events(&r.Request) {

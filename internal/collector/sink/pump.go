@@ -62,6 +62,7 @@ func newPump(set *Set, spec Spec) (*pump, error) {
 	p.reader, p.prober = spool.NewReader(fsys, set.spool.Dir), spool.NewReader(fsys, set.spool.Dir)
 	p.deadReader = spool.NewReader(fsys, p.dead.Dir)
 	p.saved, p.replayed = cursor, cursor.Replayed.within(p.dead.Journal).Seq
+	p.dead.Release(p.replayed)
 	p.sent.seq = max(cursor.Sent.within(set.spool.Journal).Seq, set.spool.Stats().First-1)
 
 	backlog, err := set.spool.After(p.sent.seq, p.reader)

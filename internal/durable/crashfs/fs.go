@@ -213,4 +213,13 @@ func (d *FS) FreeBytes(dir string) (free int64, err error) {
 	return free, err
 }
 
+// TotalBytes implements [durable.FS].
+func (d *FS) TotalBytes(dir string) (total int64, err error) {
+	err = d.call("free", dir, func() error {
+		total = d.capacity
+		return nil
+	})
+	return total, err
+}
+
 func (d *FS) free() int64 { return max(0, d.capacity-d.root.size()) }

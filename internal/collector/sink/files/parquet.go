@@ -19,7 +19,7 @@ const rowGroupBytes = 32 << 20
 type columnar struct {
 	schema *row.Schema // or nil
 	layout *parquet.Schema
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	held   int
 
 	rows [1]parquet.Row
@@ -45,7 +45,7 @@ func eventColumns() (columns []*row.Column) {
 
 func (c *columnar) begin(w io.Writer) {
 	// The least and greatest of a page's JSON are of no use, and may be megabytes.
-	c.writer, c.held = parquet.NewWriter(w, c.layout, parquet.Compression(&parquet.Zstd), parquet.SkipPageBounds("data")), 0
+	c.writer, c.held = parquet.NewGenericWriter[any](w, c.layout, parquet.Compression(&parquet.Zstd), parquet.SkipPageBounds("data")), 0
 }
 
 func (c *columnar) add(e *event.Event) (refusal, err error) {

@@ -158,7 +158,11 @@ var errSilent = errors.New("the brokers answer, but have not confirmed what was 
 // await waits until every message has an outcome. The client outlasts brokers that
 // are down in silence, so when that takes long, await asks one why.
 func (s *Sink) await(ctx context.Context, batch sink.Batch) ([]failure, error) {
-	for briefly(ctx, s.client.Flush) != nil {
+	for left := s.client.BufferedProduceRecords(); briefly(ctx, s.client.Flush) != nil; {
+		if now := s.client.BufferedProduceRecords(); now < left {
+			left = now
+			continue // slow, and not stuck
+		}
 		cause := cmp.Or(briefly(ctx, s.client.Ping), errSilent)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
