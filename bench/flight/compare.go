@@ -63,7 +63,7 @@ func compare(card *measure.Scorecard, name string, commands [2][]string, request
 
 	plain, plainErr := off.garbage(3 * n * turns)
 	recorded, err := on.garbage(3 * n * turns)
-	card.Note(name+": garbage a request", measure.Series{recorded}, " B", fmt.Sprintf("%.0f B without", plain))
+	card.Note(name+": garbage a request", measure.Series{recorded}, " B", fmt.Sprintf("%.1f B without", plain))
 	return errors.Join(plainErr, err)
 }
 
@@ -86,7 +86,8 @@ func (s side) garbage(n int64) (float64, error) {
 }
 
 func (s side) allocated() (float64, error) {
-	reply, err := http.Get(s.server.Admin + "/metrics")
+	client := http.Client{Transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true}} // gzip would allocate a megabyte
+	reply, err := client.Get(s.server.Admin + "/metrics")
 	if err != nil {
 		return 0, err
 	}
