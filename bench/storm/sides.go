@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
+	"github.com/evenkeel-go/evenkeel/bench/internal/proxies"
+	"github.com/evenkeel-go/evenkeel/internal/load"
+)
+
+// A side is a proxy that can be started in front of a back end.
+type side struct {
+	name  string
+	start func(backendURL string) (url string, stop func(), err error)
+}
+
+// The gateway is told which route matters most, and nothing of capacity.
+const settings = `
+listen: 127.0.0.1:0
+admin: {listen: "127.0.0.1:0"}
+log: {level: error}
+gateway:
+  listen: 127.0.0.1:0
+  routes:
+    - {path: /checkout/, to: [%[1]q], priority: high}
+    - {path: /, to: [%[1]q]}
+`
+
+func (b *bench) gateway() side {
+	return side{"Evenkeel", func(backendURL string) (string, func(), error) {
+		dir, err := os.MkdirTemp(b.dir, "gateway")
+		if err != nil {
+			return "", nil, err
+		}
+		file := filepath.Join(dir, "evenkeel.yaml")
+		if err := os.WriteFile(file, fmt.Appendf(nil, settings, backendURL), 0o600); err != nil {
+			return "", nil, err
+		}
+		server, err := measure.Start(proxyCPU, b.binary, "serve", "--config", file, "--json")
+		if err != nil {
+			return "", nil, err
+		}
+		return server.Gateway, server.Stop, nil
+	}}
+}
+
+// peers are the four as they come, and HAProxy once it has been told the capacity.
+func peers() (sides []side, err error) {
+	add := func(peer proxies.Peer, maxInFlight int, note string) {
+		version, missing := peer.Version()
+		if missing != nil {
+			err = missing
+		}
+		sides = append(sides, side{peer.Name + " " + version + note, func(backendURL string) (string, func(), error) {
+			proxy, err := proxies.Start(peer, proxies.Options{
+				Backend: strings.TrimPrefix(backendURL, "http://"), CPUs: proxyCPU, MaxInFlight: maxInFlight,
+			})
+			if err != nil {
+				return "", nil, err
+			}
+			return "http://" + proxy.Addr, proxy.Stop, nil
+		}})
+	}
+	for _, peer := range proxies.All {
+		add(peer, 0, "")
+	}
+	add(proxies.HAProxy, 2*workers, " with `maxconn` set by hand")
+	return sides, err
+}
+
+// send starts a new back end and proxy, and loads them with clients that wait a second.
+func (b *bench) send(s side, w work, flags ...string) (*load.Result, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	behind, err := measure.Start(otherCPU, self, "-backend", w.name)
+	if err != nil {
+		return nil, err
+	}
+	defer behind.Stop()
+	url, stop, err := s.start(behind.Services)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	generator := measure.Generator{Binary: b.binary, CPUs: otherCPU}
+	return generator.Run(url, append(flags, "--poisson", "--timeout", "1s")...)
+}
