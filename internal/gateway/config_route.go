@@ -99,7 +99,7 @@ func (r *Route) Validate() error {
 	refuse(len(slices.Compact(slices.Sorted(slices.Values(r.backends())))) < len(r.To), "a back end is listed twice; keep one")
 	refuse(r.Timeout.Or(1) == 0 || r.StreamTimeout.Or(1) == 0, "a timeout of 0s would fail every request; allow some time, such as 30s")
 	refuse(open && (r.Guests || len(r.Scopes) > 0 || len(r.Claims) > 0), "guests, scopes and claims need auth")
-	refuse(r.Guests && len(r.Scopes) > 0 && r.Auth.kind != byToken, "a guest has no scopes; drop guests, or scopes")
+	refuse(r.Guests && len(r.Scopes) > 0, "a guest has no scopes; drop guests, or scopes")
 	refuse(r.Rate.Count == 0 && (r.Burst > 0 || r.RateBy != RateBy{}), "burst and rate_by need a rate, such as 20/s")
 	refuse(open && r.RateBy.needsIdentity(), "rate_by a token or claim needs auth, or a client could make up a new one for each request")
 	refuse(r.Auth.kind == byToken && r.RateBy.claim != "", "Evenkeel's tokens have no claims; use rate_by: token")
@@ -109,9 +109,6 @@ func (r *Route) Validate() error {
 
 func (r *Route) validateIdentity() (errs []error) {
 	if r.Auth.kind == byToken {
-		if len(r.Scopes) == 0 {
-			errs = append(errs, errors.New(`auth: token needs the scopes that a token must have, as in scopes: ["phones:reveal"]`))
-		}
 		for _, scope := range r.Scopes {
 			errs = append(errs, access.Scope(scope).Validate())
 		}

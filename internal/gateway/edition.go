@@ -22,6 +22,8 @@ import (
 const (
 	ratedClients = 1_000_000
 	answersSize  = 32 << 20
+	// defaultScope is what one of Evenkeel's tokens needs for a route that names no scopes.
+	defaultScope = "gateway"
 )
 
 // An edition is a config, ready to serve. A request loads one and uses no other.
@@ -149,7 +151,11 @@ func (e *edition) newRoute(c *Route) (*route, error) {
 func (e *edition) newChecker(c *Route, authorities string) (auth.Checker, error) {
 	switch c.Auth.kind {
 	case byToken:
-		return auth.Tokens{Guard: e.service.guard, Scope: access.Scope(c.Scopes[0])}, nil
+		tokens := auth.Tokens{Guard: e.service.guard, Scope: defaultScope}
+		if len(c.Scopes) > 0 {
+			tokens.Scope = access.Scope(c.Scopes[0]) // the policy checks the rest
+		}
+		return tokens, nil
 	case byJWT:
 		return e.jwt, nil
 	}

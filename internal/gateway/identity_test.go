@@ -33,6 +33,7 @@ routes:
 - {path: /jwt/, to: [%[2]q], auth: jwt, scopes: [orders], claims: [shop_id, "https://shop.example/roles", bio]}
 - {path: /guests/, to: [%[2]q], auth: jwt, guests: true}
 - {path: /token/, to: [%[2]q], auth: token, scopes: ["phones:reveal"]}
+- {path: /any/, to: [%[2]q], auth: token}
 - {path: /manage/, to: [%[2]q], auth: token, scopes: ["phones:reveal", "phones:manage"]}`, jwtSecret, serve(t, echo))
 	const forged = "X-Identity-Subject: root"
 
@@ -50,7 +51,35 @@ routes:
 
 	expectHeader(t, seenIn(t, g.get("/token/", "Authorization: Bearer "+shopToken)).Header, "X-Identity-Subject: shop", "X-Identity-Scopes: phones:reveal")
 	g.get("/token/", ann).Expect(t, 401)
+	g.get("/any/", "Authorization: Bearer "+shopToken).Expect(t, 403, "gateway")
 	g.get("/manage/", "Authorization: Bearer "+shopToken).Expect(t, 403)
+}
+
+func TestSessionsAreCheckedWithTheShop(t *testing.T) {
+	var asked atomic.Int32
+	shop := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		asked.Add(1)
+		switch cookie := r.Header.Get("Cookie"); {
+		case r.RequestURI != "/me?brief" || cookie == "bug":
+			w.WriteHeader(http.StatusInternalServerError)
+		case cookie == "session=1":
+			_, _ = io.WriteString(w, `{"id": 7, "city": "Tartu"}`)
+		default:
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+	g := start(t, `routes:
+- {path: /, to: [%[1]q], auth: {ask: "%[2]s/me?brief", cache: 1h}, claims: [city]}
+- {path: /guests/, to: [%[1]q], auth: {ask: "%[2]s/me?brief", cache: 1h}, guests: true}`, serve(t, echo), shop)
+	expectHeader(t, seenIn(t, g.get("/", "Cookie: session=1")).Header, "X-Identity-Subject: 7", "X-Identity-City: Tartu", "Cookie: session=1")
+	expectHeader(t, seenIn(t, g.get("/guests/", "Cookie: session=1")).Header, "X-Identity-Subject: 7", "X-Identity-City")
+	expectHeader(t, seenIn(t, g.get("/guests/", "Cookie: theme=dark")).Header, "X-Identity-Subject")
+	g.get("/", "Cookie: theme=dark").Expect(t, 401)
+	g.get("/").Expect(t, 401)
+	if asked.Load() != 2 {
+		t.Errorf("the shop was asked %d times about two cookies", asked.Load())
+	}
+	g.get("/guests/", "Cookie: bug").Expect(t, 503)
 }
 
 // counter answers with the number of the call, under the Cache-Control in the query.

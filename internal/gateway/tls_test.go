@@ -5,6 +5,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"io"
+	"log"
 	"math/big"
 	"net/http"
 	"net/http/httptest"
@@ -61,6 +63,7 @@ func TestTLSOnBothSides(t *testing.T) {
 		}
 	}))
 	backend.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+	backend.Config.ErrorLog = log.New(io.Discard, "", 0)
 	backend.StartTLS()
 	t.Cleanup(backend.Close)
 	g := newRig(t)

@@ -41,7 +41,8 @@ func (m member) share(now time.Time) float64 {
 func (p *Pool) Send(ctx context.Context, req *message.Request) (*message.Reply, error) {
 	p.budget.earn()
 	tried := make([]*server, 0, 4)
-	for s, retries := p.choose(nil), 0; ; {
+	s, _ := p.choose(nil)
+	for retries := 0; ; {
 		reply, outcome, err := s.call(ctx, req, &p.options)
 		switch {
 		case err == nil && reply.Status < http.StatusInternalServerError:
@@ -53,22 +54,22 @@ func (p *Pool) Send(ctx context.Context, req *message.Request) (*message.Reply, 
 		p.blame(s, err)
 
 		tried = append(tried, s)
-		next := p.choose(tried)
-		if !isUnsent(err) {
-			if next == nil && err != nil { // a connection that broke says little of the next one
-				next = s
-			}
-			if retries++; next == nil || retries > p.options.Retries || !mayRepeat(req, reply, err) || !p.budget.spend() {
-				next = nil
-			}
+		next, isIn := p.choose(tried)
+		switch {
+		case isUnsent(err) && next != nil:
+			s = next
+			continue
+		case isIn:
+			s = next
+		case err == nil || isUnsent(err): // only a connection that broke is worth another to the same server
+			return reply, err
 		}
-		if next == nil {
+		if retries++; retries > p.options.Retries || !mayRepeat(req, reply, err) || !p.budget.spend() {
 			return reply, err
 		}
 		if reply != nil {
 			reply.Body.Close()
 		}
-		s = next
 	}
 }
 
@@ -84,27 +85,41 @@ func mayRepeat(req *message.Request, reply *message.Reply, err error) bool {
 	return reply.Status == http.StatusBadGateway || reply.Status == http.StatusServiceUnavailable || reply.Status == http.StatusGatewayTimeout
 }
 
-// choose returns the least loaded of the servers not yet tried, or nil. One that is
-// out of favour is chosen only if there is no other, since it may yet answer.
-func (p *Pool) choose(tried []*server) (best *server) {
+// What is added to a server's load, each far above the one before.
+const (
+	fullCost    = 1 << 32 // it is at its limit, so a request would queue
+	restingCost = 1 << 40 // it is on its way back, and this is not its turn
+	outCost     = 1 << 48 // it is ejected or unhealthy, but may yet answer
+)
+
+// choose returns the best of the servers not yet tried, or nil, and whether it is in the pool.
+func (p *Pool) choose(tried []*server) (best *server, isIn bool) {
 	if len(p.members) == 1 && len(tried) == 0 {
-		return p.members[0].server
+		return p.members[0].server, true
 	}
-	const restingCost, outCost = 1 << 32, 1 << 48
 	now, first, least := time.Now(), int(p.turn.Add(1)%uint32(len(p.members))), int64(math.MaxInt64)
 	for i := range p.members {
 		m := p.members[(first+i)%len(p.members)]
-		cost := m.load.Load()
-		if share := m.share(now); share == 0 {
-			cost += outCost
-		} else if share < 1 && rand.Float64() >= share {
-			cost += restingCost
-		}
-		if cost < least && !slices.Contains(tried, m.server) {
+		if cost := m.cost(now, p.options.Shed); cost < least && !slices.Contains(tried, m.server) {
 			best, least = m.server, cost
 		}
 	}
-	return best
+	return best, least < outCost
+}
+
+func (m member) cost(now time.Time, mode Mode) int64 {
+	cost := m.load.Load()
+	if cost > 0 && mode == On { // servers differ in size, and a small one is full first
+		if limit := int64(m.limiters[On].Stats().Limit); cost >= limit {
+			cost = fullCost + cost<<10/limit
+		}
+	}
+	if share := m.share(now); share == 0 {
+		cost += outCost
+	} else if share < 1 && rand.Float64() >= share {
+		cost += restingCost
+	}
+	return cost
 }
 
 // blame ejects a server that keeps failing. If it does take connections, the fault

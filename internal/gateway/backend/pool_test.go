@@ -110,6 +110,23 @@ func TestTheLeastLoadedIsChosen(t *testing.T) {
 	})
 }
 
+func TestAFullServerGetsNoMoreWhileAnotherHasRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, fakes := poolOf(t, Options{}, 200, 200)
+		for i, limit := range []int{2, 50} {
+			pool.members[i].limiters[On], _ = shed.New(shed.Options{MinLimit: limit, MaxLimit: limit})
+			fakes[i].takes = time.Minute
+		}
+		var clients sync.WaitGroup
+		for range 40 {
+			clients.Go(func() { within(t, "good replies", int32(send(pool, "GET", 1)), 1, 1) })
+			synctest.Wait()
+		}
+		clients.Wait()
+		within(t, "calls of the small one", fakes[0].calls.Load(), 2, 2)
+	})
+}
+
 func TestWhatIsTriedAgain(t *testing.T) {
 	for _, tt := range []struct {
 		method       string
@@ -178,7 +195,7 @@ func TestBadRequestsCannotEjectEveryone(t *testing.T) {
 
 func TestHealthChecks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		pool, fakes := poolOf(t, Options{Shed: Off, Health: Health{Path: "/healthz"}}, 200, 200)
+		pool, fakes := poolOf(t, Options{Shed: Off, Retries: 1, Health: Health{Path: "/healthz"}}, 200, 200)
 		calls := func(health int32, after time.Duration) int32 {
 			synctest.Wait()
 			fakes[0].health.Store(health)
@@ -189,6 +206,10 @@ func TestHealthChecks(t *testing.T) {
 		}
 		within(t, "after one failed check", calls(503, defaultInterval), 500, 500)
 		within(t, "after two", calls(503, defaultInterval), 0, 0)
+		fakes[1].does.Store(http.StatusServiceUnavailable)
+		send(pool, "GET", 1)
+		fakes[1].does.Store(http.StatusOK)
+		within(t, "retries while it is down", fakes[0].calls.Load(), 0, 0)
 		within(t, "after two good ones", calls(200, 2*defaultInterval), 10, 110)
 		within(t, "later", calls(200, rampTime), 500, 500)
 		fakes[1].health.Store(http.StatusServiceUnavailable)
