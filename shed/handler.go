@@ -34,8 +34,12 @@ func (l *Limiter) Handler(next http.Handler) http.Handler {
 		// for the scheduler, unseen. Yielding moves that wait to after Acquire.
 		runtime.Gosched()
 
-		reply := &reply{ResponseWriter: w, request: withPatientBody(r, ticket), ticket: ticket}
-		next.ServeHTTP(reply, reply.request)
+		reply := &reply{ResponseWriter: w, request: r, ticket: ticket}
+		if r.Body == nil || r.ContentLength == 0 {
+			next.ServeHTTP(reply, r)
+		} else {
+			serveUpload(next, reply)
+		}
 		reply.release()
 	})
 }

@@ -124,6 +124,49 @@ func TestSlowUploadHoldsNoSlot(t *testing.T) {
 	})
 }
 
+func TestManySlowUploadsAreNoOverload(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limiter := newLimiter(t, shed.Options{})
+		h := limiter.Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.ReadAll(r.Body) }))
+		var all sync.WaitGroup
+		for range 3000 {
+			body, client := io.Pipe()
+			time.AfterFunc(5*time.Second, func() { client.Close() })
+			all.Go(func() { serve(h, &http.Request{Body: body, ContentLength: -1}) })
+			time.Sleep(time.Millisecond)
+		}
+		all.Wait()
+		if got := limiter.Stats(); got.Refused > 0 {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestServerCanRemoveAFormsFiles(t *testing.T) {
+	r := httptest.NewRequest(http.MethodPost, "/", strings.NewReader("--b--\r\n"))
+	r.Header.Set("Content-Type", "multipart/form-data; boundary=b")
+	serve(newLimiter(t, shed.Options{}).Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if err := r.ParseMultipartForm(0); err != nil {
+			t.Error(err)
+		}
+	})), r)
+	if r.MultipartForm == nil {
+		t.Error("the form was parsed into a request that the server never sees")
+	}
+}
+
+func TestCloseNotify(t *testing.T) {
+	ctx, leave := context.WithCancel(t.Context())
+	serve(newLimiter(t, shed.Options{}).Handler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		closed := w.(interface{ CloseNotify() <-chan bool }).CloseNotify()
+		if len(closed) > 0 {
+			t.Error("closed while the client was there")
+		}
+		leave()
+		<-closed
+	})), get("/").WithContext(ctx))
+}
+
 func TestQuickErrorsDoNotLowerTheBaseline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter := newLimiter(t, shed.Options{})

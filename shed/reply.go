@@ -2,6 +2,7 @@ package shed
 
 import (
 	"bufio"
+	"context"
 	"io"
 	"net"
 	"net/http"
@@ -62,6 +63,13 @@ func (r *reply) FlushError() error {
 func (r *reply) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	r.release()
 	return http.NewResponseController(r.ResponseWriter).Hijack()
+}
+
+// CloseNotify is deprecated, but some frameworks take it for granted when they stream.
+func (r *reply) CloseNotify() <-chan bool {
+	closed := make(chan bool, 1)
+	context.AfterFunc(r.request.Context(), func() { closed <- true })
+	return closed
 }
 
 // Unwrap lets an [http.ResponseController] set deadlines.

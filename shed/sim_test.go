@@ -77,8 +77,8 @@ func (w *world) run() {
 		heap.Pop(&w.events)
 		w.now = next.at
 		next.do()
-		for i := 0; i < len(w.decided); i++ {
-			w.resume(w.decided[i])
+		for _, e := range w.decided {
+			w.resume(e)
 		}
 		w.decided = w.decided[:0]
 		if w.gate.stats.Waiting > 0 && !w.ticking {

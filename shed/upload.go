@@ -9,8 +9,7 @@ import (
 // uploadGrace is how long a request may keep its slot while it waits for its own body.
 const uploadGrace = 100 * time.Millisecond
 
-// An upload is a request's body, which ends a ticket if the client is slow to
-// send it. That time is not the back end's, and says nothing of its load.
+// An upload is a request's body, which ends a ticket if the client is slow to send it.
 type upload struct {
 	io.ReadCloser
 	ticket Ticket
@@ -18,13 +17,13 @@ type upload struct {
 	timer  *time.Timer
 }
 
-func withPatientBody(r *http.Request, ticket Ticket) *http.Request {
-	if r.Body == nil || r.ContentLength == 0 {
-		return r
-	}
-	watched := *r
-	watched.Body = &upload{ReadCloser: r.Body, ticket: ticket, grace: uploadGrace}
-	return &watched
+// serveUpload gives next a copy of the request, since the server needs its own body back.
+func serveUpload(next http.Handler, w *reply) {
+	r, watched := w.request, *w.request
+	watched.Body = &upload{ReadCloser: r.Body, ticket: w.ticket, grace: uploadGrace}
+	// The server removes a form's files, and outer middleware may read the pattern.
+	defer func() { r.MultipartForm, r.Pattern = watched.MultipartForm, watched.Pattern }()
+	next.ServeHTTP(w, &watched)
 }
 
 func (u *upload) Read(p []byte) (int, error) {
@@ -44,4 +43,5 @@ func (u *upload) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (u *upload) release() { u.ticket.Done(Ignored) }
+// release reports the time so far, so that the limit can grow to suit many uploads.
+func (u *upload) release() { u.ticket.Done(Served) }
