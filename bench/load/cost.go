@@ -51,14 +51,12 @@ func (b *bench) closed(url string) error {
 
 func (b *bench) open(url string) error {
 	rate := strconv.Itoa(openRate)
-	perCPU, _, err := race(b.evenkeel(url, "--rate", rate), b.vegeta(url),
-		b.evenkeel(url, "--rate", rate, "--batch", "500us"), b.evenkeel(url, "--rate", rate, "--batch", "0s"))
+	perCPU, _, err := race(b.evenkeel(url, "--rate", rate), b.vegeta(url), b.evenkeel(url, "--rate", rate, "--batch", "900us"))
 	if err != nil {
 		return err
 	}
 	b.AtLeast("Requests a CPU-second, open at 5,000/s, against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
-	b.Note("The same, with `--batch 500us`", perCPU[2].Over(perCPU[1]), "x", measure.Against(perCPU[2], perCPU[1], "k"))
-	b.Note("The same, with `--batch 0s`", perCPU[3].Over(perCPU[1]), "x", measure.Against(perCPU[3], perCPU[1], "k"))
+	b.Note("The same, with `--batch 900us`", perCPU[2].Over(perCPU[1]), "x", measure.Against(perCPU[2], perCPU[1], "k"))
 	return nil
 }
 

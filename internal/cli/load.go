@@ -60,7 +60,7 @@ Examples:
 }
 
 func (c *loadRunCommand) Run(out *output) error {
-	plan, search, err := c.Plan.parse(c.Results.SLO, c.Link.BusyPoll)
+	plan, search, err := c.Plan.parse(c.Results.SLO)
 	options, optionsErr := c.options()
 	if err = errors.Join(err, optionsErr); err != nil {
 		return usageError{err.Error()}

@@ -12,9 +12,6 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/load"
 )
 
-// defaultBatch changes nothing up to 1,000 requests a second, and above that wakes about once a millisecond.
-const defaultBatch = 900 * time.Microsecond
-
 type loadPlanFlags struct {
 	Rate         *string          `short:"r" placeholder:"RATE" help:"An open test, in requests a second: 5000, a ramp 100..5000, or steps 1k:10s,2k:10s."`
 	Clients      *int             `short:"c" placeholder:"N" help:"A closed test: each client sends a request when its last has ended."`
@@ -22,7 +19,7 @@ type loadPlanFlags struct {
 	Duration     *config.Duration `short:"d" placeholder:"30s" help:"How long to send for."`
 	Requests     *int64           `short:"n" placeholder:"N" help:"Stop after this many requests."`
 	Poisson      bool             `help:"Send at random moments, as independent users do, and not evenly spaced."`
-	Batch        *config.Duration `placeholder:"900us" help:"Send together the requests due within this long, to save CPU. 0s spaces them exactly, as --poisson and --busy-poll do."`
+	Batch        config.Duration  `placeholder:"900us" help:"Send together the requests due within this long, to save CPU."`
 	Seed         uint64           `placeholder:"N" help:"Make those moments repeat."`
 	Storm        string           `placeholder:"20x:5s" help:"Multiply the rate for a while, and time the recovery. 20x:5s@10s says when."`
 	WarmUp       config.Duration  `aliases:"warmup" placeholder:"TIME" help:"First send for this long, and count none of it."`
@@ -34,16 +31,13 @@ type loadPlanFlags struct {
 }
 
 // parse returns a search only for --find-capacity.
-func (f *loadPlanFlags) parse(slo load.SLO, busyPoll bool) (plan load.Plan, search *load.Search, err error) {
+func (f *loadPlanFlags) parse(slo load.SLO) (plan load.Plan, search *load.Search, err error) {
 	if err := f.check(); err != nil {
 		return plan, nil, err
 	}
 	plan = load.Plan{
-		Poisson: f.Poisson, Seed: f.Seed, MaxInFlight: f.MaxInFlight, Threads: f.Threads, SLO: slo,
+		Poisson: f.Poisson, Batch: time.Duration(f.Batch), Seed: f.Seed, MaxInFlight: f.MaxInFlight, Threads: f.Threads, SLO: slo,
 		Duration: f.Duration.Or(30 * time.Second), Timeout: time.Duration(f.Timeout), WarmUp: time.Duration(f.WarmUp),
-	}
-	if plan.Batch = f.Batch.Or(defaultBatch); f.Poisson || busyPoll {
-		plan.Batch = f.Batch.Or(0)
 	}
 	if f.Requests != nil {
 		plan.Requests = *f.Requests
