@@ -37,9 +37,9 @@ type control struct {
 
 const (
 	firstLimit   = 16 // before anything is known
-	restingLimit = 32 // the least that a quiet back end is left with, to take a burst
-	spareSlots   = 2  // which matter where the knee is at 1 or 2
-	mostGain     = 3  // in one step
+	restingLimit = 32
+	spareSlots   = 2 // which matter where the knee is at 1 or 2
+	mostGain     = 3 // in one step
 	tolerance    = 1.3
 
 	fewestInCohort = 8
@@ -122,10 +122,11 @@ func (c *control) seal(now time.Duration) {
 func (c *control) judge(latest sums, now time.Duration) {
 	all := c.evidence
 	pressed := c.waiting || all.queued > 0
+	first := c.baseline.cost == 0 && latest.served > 0 // then it can only agree with itself
 	c.refineBaseline(latest, pressed, c.full)
 	if !pressed && c.probe.trust == 0 {
 		c.probe.trust = 1
-		c.setLimit(max(float64(c.limit), restingLimit))
+		c.setLimit(max(float64(c.limit), c.resting()))
 	}
 	r, strained := all.read(c.spread), pressed || latest.bounced > 0
 	switch {
@@ -133,6 +134,8 @@ func (c *control) judge(latest sums, now time.Duration) {
 		c.backOff(latest, now)
 	case strained && c.alarming(all):
 		c.backOff(all, now)
+	case first:
+		c.decide(now)
 	case pressed && c.grow(r, all.peak):
 		c.decide(now)
 	case r.noise <= preciseEnough || all.count >= mostEvidence:
@@ -178,7 +181,11 @@ func (c *control) busiest(earlier sums) cohort {
 // full already, and faster if it shows no sign of a queue. It reports whether it did.
 func (c *control) grow(r reading, peak int) bool {
 	b := c.baseline
-	want := r.load*min(mostGain, c.aim()/(r.cost*(1+r.noise))) + spareSlots
+	doubt := 1 + r.noise
+	if c.full {
+		doubt += 2 * r.noise // or lucky cohorts would ratchet it up
+	}
+	want := r.load*min(mostGain, c.aim()/(r.cost*doubt)) + spareSlots
 	roomy := r.waste < 0.2 && r.cost < tolerance*b.cost && r.compare(1.05*b.cost, b.noise) <= 0
 	if roomy && !c.full {
 		want = mostGain * float64(peak)
@@ -219,9 +226,15 @@ func (c *control) relax(r reading, now time.Duration) {
 	c.full, c.ceiling = false, math.Inf(1)
 	c.setLimit(max(
 		r.load*min(c.aim()/r.cost, mostGain)+spareSlots,
-		min(limit+1, restingLimit),
+		min(limit+1, c.resting()),
 		limit*math.Exp2(-seconds(now-c.decided)/halfLife),
 	))
+}
+
+// resting is the least that a quiet back end is left with, to take a burst. It is
+// less for slow work, of which a few workers would take too long to clear so much.
+func (c *control) resting() float64 {
+	return min(max(1.5/c.baseline.cost, firstLimit), restingLimit)
 }
 
 // endureSilence raises the first limit while nothing has been heard. A back end

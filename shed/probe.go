@@ -37,6 +37,7 @@ const (
 	elasticity = 0.62
 
 	clearEnough = 0.15 // of a step's noise
+	news        = 1.4  // times the baseline
 )
 
 // due reports whether a routine probe is. Its last step runs below capacity, so
@@ -70,7 +71,9 @@ func (c *control) judgeProbe(now time.Duration) {
 	}
 	bar := high.cost * math.Pow(low.load/high.load, elasticity)
 	overdue := seconds(now-c.decided) >= max(0.75, 6*r.cost, 3*min(r.noise, 1))
-	if low.compare(bar, high.noise) == 0 && r.noise > clearEnough && !overdue {
+	// Steps below the knee cost throughput, so one that brings no news ends sooner.
+	noNews := low.cost > bar*(1+r.noise/2) && r.noise < 2*clearEnough && low.cost < news*c.baseline.cost
+	if low.compare(bar, high.noise) == 0 && r.noise > clearEnough && !overdue && !noNews {
 		return
 	}
 	queued := low.cost < bar && low.load < 0.8*high.load
@@ -96,16 +99,19 @@ func (c *control) descend(high, low reading, queued bool) {
 	// Work that timed out may still be in the back end, delaying the work after it.
 	haunted := low.waste > 0.3 || high.waste > low.waste+0.1
 	// The baseline itself is a step further down, if it can be trusted.
-	known := !p.routine && p.trust > 0 && b.load < low.load && b.cost < low.cost && low.cost < c.aim()
+	known := !p.routine && p.trust > 0 && low.cost < c.aim() && low.compare(b.cost, b.noise) >= 0
 	switch {
-	case queued && (known || low.cost < harmless):
+	case known && c.full:
+		p.proved = true
+		c.endProbe()
+	case queued && low.cost < harmless:
 		c.baseline.cost = min(b.cost, low.cost)
 		c.endProbe()
-	case (queued || haunted) && c.limit > c.min:
+	case (queued || haunted) && 2*c.limit > 3*c.min:
 		c.stepDown(c.evidence, low)
 	case low.served == 0:
 		c.endProbe()
-	case !queued && low.cost > 1.4*b.cost && (!p.proved || low.compare(high.cost, high.noise) > 0):
+	case !queued && low.cost > news*b.cost && (!p.proved || low.compare(high.cost, high.noise) > 0):
 		p.phase, p.before = confirming, cohort{sums: c.evidence}
 		c.try(2*low.load + 1)
 	default:
@@ -116,7 +122,7 @@ func (c *control) descend(high, low reading, queued bool) {
 // stepDown halves the limit, or cuts deeper if latency is far above the aim.
 func (c *control) stepDown(s sums, r reading) {
 	c.probe.phase, c.probe.before = descending, cohort{sums: s}
-	c.try(min(r.load, float64(c.limit)) * min(max(2*c.aim()/r.cost, 0.125), 0.5))
+	c.try(math.Round(min(r.load, float64(c.limit)) * min(max(2*c.aim()/r.cost, 0.125), 0.5)))
 }
 
 func (c *control) confirm(high, low reading, queued bool) {
