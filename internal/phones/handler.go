@@ -62,7 +62,7 @@ func (s *Service) Routes() []httpd.Route {
 		route(remove, pool+"/{number}", ManageScope, 0, s.removeFromPool),
 
 		route(get, user+"/calls", ManageScope, 0, s.serveCalls, "from", "to"),
-		route(get, "/v1/phones/audit", ManageScope, 0, s.serveAudit, "user", "viewer", "since", "until", "cursor", "limit"),
+		route(get, "/v1/phones/audit", ManageScope, 0, s.serveAudit, "user", "seller", "viewer", "since", "until", "cursor", "limit"),
 		route(remove, "/v1/phones/cache/users/{user}", ManageScope, 0, s.dropSeller),
 		route(remove, "/v1/phones/cache/items/{item}", ManageScope, 0, s.dropItem),
 		route(get, snapshotRoute, ManageScope, 0, s.serveSnapshot),

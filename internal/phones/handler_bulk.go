@@ -1,6 +1,7 @@
 package phones
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -30,7 +31,7 @@ func (s *Service) beginHeavy() (end func(), ok bool) {
 }
 
 func (s *Service) serveAudit(r *request) error {
-	q := audit.Query{User: r.queryID("user"), Viewer: r.queryID("viewer"), Since: r.queryTime("since"), Until: r.queryTime("until"), Limit: r.limit()}
+	q := audit.Query{User: cmp.Or(r.queryID("user"), r.queryID("seller")), Viewer: r.queryID("viewer"), Since: r.queryTime("since"), Until: r.queryTime("until"), Limit: r.limit()}
 	if cursor := r.query["cursor"]; cursor != "" && q.From.UnmarshalText([]byte(cursor)) != nil {
 		r.fail(access.BadField("cursor", `must be the "next" of an earlier reply`))
 	}

@@ -3,6 +3,7 @@ package phones
 import (
 	"time"
 
+	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 	"github.com/evenkeel-go/evenkeel/internal/phones/store"
@@ -26,6 +27,9 @@ func (s *Service) putSeller(r *request) error {
 func (s *Service) eraseSeller(r *request) error {
 	r.allow("phone", "label")
 	user, label := r.pathID("user"), r.label()
+	if _, inQuery := r.query["label"]; label == "" && (inQuery || r.get("label") != nil) {
+		r.fail(access.BadField("label", "is empty; name one, or leave it out to erase the whole seller"))
+	}
 	return r.do(func() error {
 		if label != "" {
 			return s.store.EraseLine(user, label)

@@ -111,6 +111,8 @@ func TestABadWriteIsNamed(t *testing.T) {
 		{"PUT users/" + strings.Repeat("2", 65), `{"phone":"2025550143"}`, 400, `"field":"user"`},
 		{"PUT users/2%00", `{"phone":"2025550143"}`, 400, `"field":"user"`},
 		{"DELETE users/1?lable=work", ``, 400, "there are: label"},
+		{"DELETE users/1?label=", ``, 400, "is empty"},
+		{"DELETE users/1", `{"label":""}`, 400, "is empty"},
 		{"PUT users/2/tracking", `{}`, 404, "no real number"},
 		{"PUT users/1/tracking", `{"record":"yes"}`, 400, `"field":"record"`},
 		{"PUT items/a/anonymous", `{"user":"1"}`, 400, `"field":"until"`},

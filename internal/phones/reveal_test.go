@@ -160,7 +160,7 @@ func TestAuditTrail(t *testing.T) {
 
 	for query, want := range map[string][]string{
 		"user=1":                     {`"via":"reveal","token":"shop","viewer":"ann","user":"1","item":"a","kind":"real"}`, `"viewer":"bob"`},
-		"viewer=ann&user=9":          {`"item":"c","error":"no_phone"`},
+		"viewer=ann&seller=9":        {`"item":"c","error":"no_phone"`},
 		"viewer=agent":               {`"via":"real","token":"shop","viewer":"agent","user":"2","kind":"real"`},
 		"viewer=ann&limit=1":         {`"item":"a","kind":"real"}],"next":"1-1"`},
 		"viewer=ann&cursor=1-2":      {`"item":"c"`},
@@ -170,7 +170,7 @@ func TestAuditTrail(t *testing.T) {
 			t.Errorf("%s gives %s", query, got)
 		}
 	}
-	s.expect("GET audit?seller=1", "", 400, "there are: user, viewer")
+	s.expect("GET audit?buyer=1", "", 400, "there are: user, seller, viewer")
 }
 
 func TestWithoutAnAuditTrailNoRealNumberIsGiven(t *testing.T) {

@@ -176,6 +176,9 @@ func (s *Service) connect(p *policy) (err error) {
 		if remote := p.source(kind); remote != nil {
 			s.remotes[kind] = source.NewNumbers(string(remote.URL), remote.maxCalls(), p.Region, s.log.With("source", kind.String()))
 			options.Sources[kind] = s.remotes[kind]
+			if counts, _ := s.store.Count(kind); counts[store.Leased] > 0 {
+				s.log.Warn("a source replaces leases that are live in the store; unless it has them too, their listings show real numbers", "source", kind.String(), "leases", counts[store.Leased])
+			}
 		} else {
 			options.Sources[kind], options.Local[kind] = s.store.Source(kind), true
 		}

@@ -113,6 +113,15 @@ func TestOnlyMissesAreAskedFor(t *testing.T) {
 	s.expect("PUT users/1/tracking", `{}`, 409, "phones.sources.tracking")
 }
 
+func TestLeasesThatASourceReplacesAreWarnedOf(t *testing.T) {
+	s := newShop(t, "").stock(1)
+	s.expect("PUT users/1/tracking", "", 200)
+	s.configure(newCompany(t).settings())
+	if s.restart(); !strings.Contains(s.log.String(), `"source":"tracking","leases":1`) {
+		t.Errorf("the log says %s", &s.log)
+	}
+}
+
 func TestWithNoCacheAllIsAskedFor(t *testing.T) {
 	c := newCompany(t)
 	s := newShop(t, c.settings()+"cache: {enabled: false}")

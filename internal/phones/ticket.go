@@ -13,7 +13,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 )
 
-// clockSkew is how far the shop's clock may be from ours.
+// clockSkew is how far the shop's clock may be ahead of ours. It lengthens no ticket's life.
 const clockSkew = 5 * time.Second
 
 // ticketClaims keep the payload, so that it is read as any other body is.
@@ -35,7 +35,7 @@ func (sc *scratch) parseTicket(ticket string, p *policy) error {
 	_, err := jwt.ParseWithClaims(ticket, &claims, func(*jwt.Token) (any, error) { return []byte(p.Tickets.Secret.Reveal()), nil },
 		jwt.WithValidMethods([]string{"HS256", "HS384", "HS512"}), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew))
 	switch life := p.Tickets.maxLife(); {
-	case errors.Is(err, jwt.ErrTokenExpired):
+	case errors.Is(err, jwt.ErrTokenExpired) || err == nil && time.Until(claims.ExpiresAt.Time) <= 0:
 		return refuseTicket("has expired; load the page again")
 	case errors.Is(err, jwt.ErrTokenInvalidClaims):
 		return refuseTicket(`has no "exp", or is not valid yet`)

@@ -38,7 +38,7 @@ func TestTickets(t *testing.T) {
 		sign(jwt.SigningMethodHS256, []byte("another"), nil):                "is not a JWT",
 		sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, nil):  "is not a JWT",
 		with(jwt.MapClaims{"exp": nil}):                                     "has no",
-		with(jwt.MapClaims{"exp": time.Now().Add(-time.Minute).Unix()}):     "has expired",
+		with(jwt.MapClaims{"exp": time.Now().Add(-time.Second).Unix()}):     "has expired",
 		with(jwt.MapClaims{"exp": time.Now().Add(2 * time.Hour).Unix()}):    "more than 1h0m0s away",
 		with(jwt.MapClaims{"exp": time.Now().Add(time.Minute).UnixMilli()}): "more than 1h0m0s away",
 	} {

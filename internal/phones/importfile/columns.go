@@ -47,6 +47,9 @@ func readHeader(header []string) (l layout, _ error) {
 			l[c] = i + 1
 		}
 	}
+	if l[colNumber] == 0 && l[colKind] != 0 && l[colItem] != 0 { // the kind says what the phone is
+		l[colNumber], l[colPhone] = l[colPhone], 0
+	}
 	switch {
 	case l[colUser] != 0 && l[colPhone] != 0 && l.hasLeases():
 		return l, errors.New("it has both phone, as sellers do, and number, as leases do; import the two from files of their own")

@@ -42,7 +42,7 @@ func TestLeasesAreNeverTakenForRealNumbers(t *testing.T) {
 }
 
 func TestADayIsPaidForToItsEnd(t *testing.T) {
-	f, err := read(t, "User,Number,Item,Until\n1,4155550101,7,25.03.2040\n")
+	f, err := read(t, "User,Phone,Item,Until,Kind\n1,4155550101,7,25.03.2040,Anonymous\n")
 	if err != nil || f.Rows() != 1 || f.leases[0].Kind != "anonymous" || f.leases[0].Until != "2040-03-25T23:00:00Z" {
 		t.Errorf("got %+v, %v", f, err)
 	}

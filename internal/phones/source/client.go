@@ -9,8 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -44,8 +47,27 @@ func (e statusError) Error() string { return fmt.Sprintf("it answered with statu
 
 const maxReplyBytes = 32 << 20
 
+// fields say where each field of a reply is decoded to.
+type fields map[string]any
+
+// decode refuses any other field, which may be saying that something went wrong.
+func (f fields) decode(text []byte) error {
+	var found map[string]json.RawMessage
+	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &found) != nil {
+		return errors.New("its reply is not a JSON object")
+	}
+	for name, value := range found {
+		if f[name] == nil && string(value) != "null" {
+			return fmt.Errorf("its reply has a field besides %s", strings.Join(slices.Sorted(maps.Keys(f)), ", "))
+		} else if f[name] != nil && json.Unmarshal(value, f[name]) != nil {
+			return fmt.Errorf("the %s of its reply is not of the expected shape", name)
+		}
+	}
+	return nil
+}
+
 // call posts body or, if there is none, gets; and decodes the reply.
-func (c *client) call(ctx context.Context, target string, body []byte, reply any) error {
+func (c *client) call(ctx context.Context, target string, body []byte, reply fields) error {
 	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost
@@ -75,10 +97,8 @@ func (c *client) call(ctx context.Context, target string, body []byte, reply any
 		return withoutURL(err)
 	case len(text) > maxReplyBytes:
 		return fmt.Errorf("its reply is over %d bytes", maxReplyBytes)
-	case json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), reply) != nil:
-		return errors.New("its reply is not JSON of the expected shape")
 	}
-	return nil
+	return reply.decode(text)
 }
 
 // withoutURL drops the URL, which may hold a secret, and whatever net/http quotes

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -104,12 +105,14 @@ func (f *Feed) catchUp(ctx context.Context, changed func(user string)) error {
 }
 
 type page struct {
-	Changes []struct {
-		User    scalar `json:"user"`
-		Enabled *bool  `json:"enabled"`
-	} `json:"changes"`
-	Cursor *scalar `json:"cursor"`
-	More   bool    `json:"more"`
+	Changes []change
+	Cursor  *scalar
+	More    bool
+}
+
+type change struct {
+	User    scalar `json:"user"`
+	Enabled *bool  `json:"enabled"`
 }
 
 func (f *Feed) readPage(ctx context.Context) (p page, err error) {
@@ -118,10 +121,13 @@ func (f *Feed) readPage(ctx context.Context) (p page, err error) {
 	target, query := *f.url, f.url.Query()
 	query.Set("after", f.cursor)
 	target.RawQuery = query.Encode()
-	if err := f.call(ctx, target.String(), nil, &p); err != nil {
+	var changes json.RawMessage // which may be null, as Go writes an empty list, but must be there
+	if err := f.call(ctx, target.String(), nil, fields{"changes": &changes, "cursor": &p.Cursor, "more": &p.More}); err != nil {
 		return p, err
 	}
 	switch {
+	case json.Unmarshal(changes, &p.Changes) != nil:
+		return p, errors.New(`its reply has no list of "changes"`)
 	case p.Cursor == nil:
 		return p, errors.New(`its reply has no "cursor"`)
 	case p.More && string(*p.Cursor) == f.cursor:

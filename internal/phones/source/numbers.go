@@ -65,14 +65,13 @@ type request struct {
 }
 
 type reply struct {
-	Phones map[string]scalar          `json:"phones"`
-	Until  map[string]json.RawMessage `json:"until"`
-	Error  any                        `json:"error"`
+	Phones map[string]scalar
+	Until  map[string]json.RawMessage
 }
 
 var (
 	errCrowded  = errors.New("too many calls to it are in flight")
-	errNoPhones = errors.New(`its reply has no "phones" object, or has an "error"`)
+	errNoPhones = errors.New(`its reply has no "phones" object`)
 )
 
 // Fetch makes one call for each label, side by side.
@@ -110,7 +109,8 @@ func (n *Numbers) ask(ctx context.Context, req request) (*reply, error) {
 		}
 		defer n.inFlight.Release(1)
 		body, _ := json.Marshal(req) // strings cannot fail
-		if err = n.call(ctx, n.url, body, &r); err == nil && (r == nil || r.Phones == nil || isSet(r.Error)) {
+		r = new(reply)
+		if err = n.call(ctx, n.url, body, fields{"phones": &r.Phones, "until": &r.Until}); err == nil && r.Phones == nil {
 			err = errNoPhones
 		}
 		return r, err
@@ -127,32 +127,21 @@ func (n *Numbers) ask(ctx context.Context, req request) (*reply, error) {
 	return r, err
 }
 
-func isSet(v any) bool {
-	switch v {
-	case nil, false, "":
-		return false
-	}
-	return true
-}
-
 // answer lets one bad row of the service's spoil only its own key.
 func (n *Numbers) answer(r *reply, key string) lookup.Answer {
 	text, listed := r.Phones[key]
-	if !listed {
+	until, hasSoundUntil := parseUntil(r.Until[key])
+	if hasSoundUntil && !until.IsZero() && time.Until(until) <= 0 || !listed && until.IsZero() {
 		return lookup.Answer{}
 	}
 	phone, ok := number.FromE164(string(text))
 	if !ok {
 		phone, _ = n.region.Parse(string(text))
 	}
-	until, ok := parseUntil(r.Until[key])
-	switch {
-	case phone == 0 || !ok:
+	if phone == 0 || !hasSoundUntil {
 		n.FaultyNumbers.Add(1)
 		n.warn(errors.New("the number or the until of key " + strconv.Quote(key) + " cannot be read"))
 		return lookup.Answer{Faulty: true}
-	case !until.IsZero() && time.Until(until) <= 0:
-		return lookup.Answer{}
 	}
 	return lookup.Answer{Number: phone, Until: until}
 }

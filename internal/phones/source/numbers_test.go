@@ -86,6 +86,7 @@ func TestReplies(t *testing.T) {
 		`{"phones":{"1":null,"2":"5550102"}}`:                                                            "faulty, faulty",
 
 		``: "failure", `{}`: "failure", `null`: "failure", `[]`: "failure", `{"phones":null}`: "failure", `{"phones":[]}`: "failure",
+		`{"phones":{},"until":{"1":"2040-01-01T00:00:00Z"}}`: "faulty, none", `{"Phones":{}}`: "failure", `{"phones":{},"status":"down"}`: "failure",
 		`{"phones":{},"error":"+12025550101"}`: "failure", `{"phones":{"1":"+12025550101"}`: "failure", `<p>+12025550101`: "failure",
 	} {
 		synctest.Test(t, func(t *testing.T) {
