@@ -1,0 +1,132 @@
+package graphql
+
+import (
+	"slices"
+	"strings"
+)
+
+// A batch is calls that differ only in their keys.
+type batch struct {
+	source  *source
+	scope   scope // of the first parent
+	answers map[string]*answer
+	unsent  []*answer
+	// overflow has the keys that are taken here, by another item.
+	overflow *batch
+}
+
+var noKeys = &value{text: "[]"}
+
+func (r *run) wantFromBatch(f *field, s scope) *answer {
+	key := s.value(&f.source.batch.key)
+	b := r.batchOf(f, &s)
+	switch {
+	case s.fault != nil || s.pointless || key.isNull():
+		return &answer{result: result{fault: s.fault}}
+	case !key.isList():
+		return r.wantKey(b, f, &s, key)
+	}
+	a := &answer{parts: make([]*answer, 0, len(key.items))}
+	for i := 0; i < len(key.items) && r.step(1); i++ {
+		a.parts = append(a.parts, r.wantKey(b, f, &s, &key.items[i]))
+	}
+	return a
+}
+
+// batchOf returns nil if the scope has a fault, or is pointless.
+func (r *run) batchOf(f *field, s *scope) *batch {
+	if b := r.byField[f]; b != nil {
+		return b
+	}
+	s.batch = noKeys
+	key := f.source.batch.id + r.keyOf(s.call(f.source))
+	if s.fault != nil || s.pointless {
+		return nil
+	}
+	if r.batches[key] == nil {
+		r.batches[key] = &batch{source: f.source, scope: *s, answers: map[string]*answer{}}
+	}
+	if !f.source.usesParent {
+		r.byField[f] = r.batches[key]
+	}
+	return r.batches[key]
+}
+
+func (r *run) wantKey(b *batch, f *field, s *scope, key *value) *answer {
+	item := key.text
+	if shape := f.source.batch.item; shape != nil {
+		text, _ := s.appendJSON(nil, shape)
+		item = string(text)
+		r.step(len(item) / 16)
+	}
+	if s.fault != nil || key.isNull() {
+		return &answer{result: result{fault: s.fault}}
+	}
+	a := b.answers[key.String()]
+	for a != nil && f.source.batch.item != nil && a.item != item && r.step(1) {
+		if b.overflow == nil {
+			b.overflow = &batch{source: b.source, scope: b.scope, answers: map[string]*answer{}}
+		}
+		b, a = b.overflow, b.overflow.answers[key.String()]
+	}
+	if a == nil {
+		if len(b.unsent) == 0 {
+			r.filling = append(r.filling, b)
+		}
+		a = &answer{key: key.String(), item: item}
+		b.answers[a.key], b.unsent = a, append(b.unsent, a)
+	}
+	return r.await(a, f)
+}
+
+// flights takes the keys that have not been sent.
+func (b *batch) flights() (flights []*flight) {
+	for answers := range slices.Chunk(b.unsent, b.source.batch.max) {
+		items := make([]string, len(answers))
+		for i, a := range answers {
+			items[i] = a.item
+		}
+		s := b.scope
+		s.batch = split("[" + strings.Join(items, ",") + "]")
+		flights = append(flights, &flight{Call: s.call(b.source), answers: answers, batch: b, reply: result{fault: s.fault}})
+	}
+	b.unsent = nil
+	return flights
+}
+
+var errNoRows = faultf(codeUnexpected, "the back end's reply to a batch is not of the shape that the schema gives")
+
+// distribute gives each key of a flight its part of the reply, whatever the order.
+func (b *batch) distribute(f *flight) {
+	rows, match := f.reply.value.at(b.source.pick), b.source.batch.match
+	if f.reply.fault == nil && (match == nil && !rows.isObject() || match != nil && !rows.isList()) {
+		f.reply.fault = errNoRows
+	}
+	waiting := make(map[string]*answer, len(f.answers))
+	for _, a := range f.answers {
+		if a.done, a.fault, waiting[a.key] = true, f.reply.fault, a; match != nil && a.fault == nil {
+			a.value = &value{text: "["}
+		}
+	}
+	for i := 0; f.reply.fault == nil && i < len(rows.items); i++ {
+		row := &rows.items[i]
+		if match == nil && waiting[row.name] != nil {
+			waiting[row.name].value = row
+		} else if key := row.at(match); match != nil && key.isScalar() && waiting[key.String()] != nil {
+			list := waiting[key.String()].value
+			list.items = append(list.items, *row)
+		}
+	}
+}
+
+// joinParts lists the rows of a parent's keys, in their order. It leaves out a key that has none.
+func (a *answer) joinParts() result {
+	list := &value{text: "["}
+	for _, part := range a.parts {
+		if part.fault != nil {
+			return part.result
+		}
+		list.items = append(list.items, part.value.each()...)
+	}
+	return result{value: list}
+}

@@ -1,0 +1,196 @@
+package graphql
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// A fetcher is a run's calls: those that are wanted, under way, and answered.
+type fetcher struct {
+	needs   map[need]*answer
+	shared  map[string]*answer // by call
+	batches map[string]*batch  // by call, less its keys
+	byField map[*field]*batch  // of those whose parents all share one
+
+	wanted   []*flight
+	filling  []*batch // that have keys to send
+	underWay []*flight
+	made     int
+}
+
+// A need is one field of one parent. Values are copied, so a parent is known by
+// where its members lie.
+type need struct {
+	field   *field
+	members *value
+	text    string // of a parent that has none
+}
+
+func needOf(f *field, parent *value) need {
+	if len(parent.items) == 0 {
+		return need{field: f, text: parent.text}
+	}
+	return need{field: f, members: &parent.items[0]}
+}
+
+// An answer is that of a call, or of one key of a batch.
+type answer struct {
+	result
+	done   bool
+	fields []*field // that go on from it
+	below  batchSet // of those fields
+
+	key, item string    // the second is what it adds to its batch
+	parts     []*answer // for a parent with a list of keys
+}
+
+// to returns what the answer is to a field. That of a key which is matched is the
+// list of its rows.
+func (a *answer) to(f *field) result {
+	switch batch := f.source.batch; {
+	case a == nil: // the run was stopped
+		return result{}
+	case a.parts != nil:
+		return a.joinParts()
+	case a.value == noContent && f.named.Name != "Boolean":
+		return result{}
+	case batch == nil && a.value != noContent:
+		return result{a.value.at(f.source.pick), a.fault}
+	case batch != nil && batch.match != nil && f.definition.Type.Elem == nil:
+		return result{a.value.at(trail{"0"}), a.fault}
+	}
+	return a.result
+}
+
+// A flight is a call, and who waits for it.
+type flight struct {
+	Call
+	answers []*answer
+	batch   *batch // or nil
+	reply   result
+}
+
+// fetch returns once every call at or below these fields of the root is answered.
+// It uses no earlier answer, since a mutation may have come between.
+func (r *run) fetch(fields []*field) {
+	r.fetcher = fetcher{needs: map[need]*answer{}, shared: map[string]*answer{}, batches: map[string]*batch{}, byField: map[*field]*batch{}, made: r.made}
+	ctx, cancel := context.WithCancel(r.ctx)
+	defer cancel()
+	landed := make(chan *flight)
+	r.visit(fields, noMembers)
+	for r.gather(); len(r.wanted)+len(r.underWay) > 0; r.gather() {
+		if r.made += len(r.wanted); r.made > r.maxCalls() {
+			r.stop(faultf(codeLimit, "the query needs over %d calls to back ends; ask for less", r.maxCalls()))
+		}
+		if r.stopped != nil {
+			break
+		}
+		for _, f := range r.wanted {
+			go func() {
+				f.reply = r.send(ctx, f)
+				landed <- f
+			}()
+		}
+		r.underWay, r.wanted = append(r.underWay, r.wanted...), nil
+		r.land(<-landed)
+	}
+	cancel()
+	for range r.underWay {
+		<-landed
+	}
+}
+
+// gather sends off each batch that no call under way could add a key to.
+func (r *run) gather() {
+	r.filling = slices.DeleteFunc(r.filling, func(b *batch) bool {
+		for _, f := range slices.Concat(r.underWay, r.wanted) {
+			if slices.ContainsFunc(f.answers, func(a *answer) bool { return a.below&b.source.batch.bit != 0 }) {
+				return false
+			}
+		}
+		r.wanted = append(r.wanted, b.flights()...)
+		return true
+	})
+}
+
+func (r *run) land(f *flight) {
+	r.underWay = slices.DeleteFunc(r.underWay, func(other *flight) bool { return other == f })
+	if f.batch != nil {
+		f.batch.distribute(f)
+	} else {
+		f.answers[0].result, f.answers[0].done = f.reply, true
+	}
+	for _, a := range f.answers {
+		for _, field := range slices.Clone(a.fields) {
+			r.descend(field, a.to(field).value)
+		}
+	}
+}
+
+// visit finds the calls that these fields of a parent need.
+func (r *run) visit(fields []*field, parent *value) {
+	for _, f := range fields {
+		switch {
+		case f.source == nil && !f.below.calls || !r.step(1):
+		case f.source == nil:
+			r.descend(f, r.resolve(f, parent).value)
+		case r.needs[needOf(f, parent)] == nil:
+			if args := r.admit(f); args.fault == nil {
+				r.needs[needOf(f, parent)] = r.want(f, scope{client: r.client, args: args.value, parent: parent})
+			}
+		}
+	}
+}
+
+func (r *run) descend(f *field, v *value) {
+	switch {
+	case !f.below.calls || v.isNull() || !r.step(1):
+	case v.isList():
+		for i := range v.items {
+			r.descend(f, &v.items[i])
+		}
+	default:
+		if s := f.selectionOf(v); s != nil {
+			r.visit(s.fields, v)
+		}
+	}
+}
+
+func (r *run) want(f *field, s scope) *answer {
+	if f.source.batch != nil {
+		return r.wantFromBatch(f, s)
+	}
+	call := s.call(f.source)
+	if s.fault != nil || s.pointless {
+		return &answer{result: result{fault: s.fault}}
+	}
+	key := r.keyOf(call)
+	a := r.shared[key]
+	if a == nil {
+		a = new(answer)
+		r.shared[key], r.wanted = a, append(r.wanted, &flight{Call: call, answers: []*answer{a}})
+	}
+	return r.await(a, f)
+}
+
+// await has a field go on from an answer, now or when it comes.
+func (r *run) await(a *answer, f *field) *answer {
+	if f.below.calls && !slices.Contains(a.fields, f) {
+		if a.fields, a.below = append(a.fields, f), a.below|f.below.batches; a.done {
+			r.descend(f, a.to(f).value)
+		}
+	}
+	return a
+}
+
+// keyOf is the same for calls that are.
+func (r *run) keyOf(c Call) string {
+	parts := []string{c.Route, c.Method, c.Target, string(c.Body)}
+	for _, f := range c.Header {
+		parts = append(parts, f.Name, f.Value)
+	}
+	key := strings.Join(parts, "\x00")
+	r.step(len(key) / 16)
+	return key
+}
