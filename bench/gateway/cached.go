@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -34,7 +33,7 @@ func (b *bench) cachedStorm() error {
 func (b *bench) storm(name string, worksFor time.Duration) error {
 	var calls atomic.Int64
 	var first atomic.Pointer[time.Time]
-	slots, page := make(chan struct{}, workers), bytes.Repeat([]byte{'x'}, replySize)
+	slots := make(chan struct{}, workers)
 	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		calls.Add(1)
 		if first.CompareAndSwap(nil, new(time.Now())); time.Since(*first.Load()) > worksFor {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/valyala/fasthttp"
@@ -14,10 +14,9 @@ import (
 	"github.com/evenkeel-go/evenkeel/bench/internal/proxies"
 )
 
-const (
-	replySize   = 1024
-	connections = 64
-)
+const connections = 64
+
+var page = bytes.Repeat([]byte{'x'}, 1024)
 
 func serveFixed() error {
 	ln, err := net.Listen("tcp", "127.0.0.1:0")
@@ -25,10 +24,9 @@ func serveFixed() error {
 		return err
 	}
 	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
-	body := bytes.Repeat([]byte{'x'}, replySize)
 	return fasthttp.Serve(ln, func(ctx *fasthttp.RequestCtx) {
 		ctx.SetContentType("application/json")
-		ctx.Response.SetBodyRaw(body)
+		ctx.Response.SetBodyRaw(page)
 	})
 }
 
@@ -50,19 +48,18 @@ func (b *bench) cpu() error {
 	}
 	defer ours.Stop()
 
-	sides := []func() (float64, error){microsEach(ours.Gateway, ours.CPU)}
+	sides := []func() (float64, error){b.microsEach(ours.Gateway, ours.CPU)}
 	for _, peer := range proxies.All {
 		proxy, err := proxies.Start(peer, proxies.Options{Backend: strings.TrimPrefix(backend.Services, "http://"), CPUs: "0"})
 		if err != nil {
 			return err
 		}
 		defer proxy.Stop()
-		sides = append(sides, microsEach("http://"+proxy.Addr, proxy.CPU))
+		sides = append(sides, b.microsEach("http://"+proxy.Addr, proxy.CPU))
 	}
-	if err := measure.PinSelf("1"); err != nil {
+	if _, err := measure.Interleave(1, sides...); err != nil { // to warm up
 		return err
 	}
-	runtime.GOMAXPROCS(1)
 	series, err := measure.Interleave(*rounds, sides...)
 	if err != nil {
 		return err
@@ -81,21 +78,18 @@ func (b *bench) cpu() error {
 	return nil
 }
 
-// microsEach returns a round: new connections, a warm-up, and then the requests that count.
-func microsEach(url string, cpu func(func() error) (float64, error)) func() (float64, error) {
+// microsEach returns a round, in which every reply must be good and whole.
+func (b *bench) microsEach(url string, cpu func(func() error) (float64, error)) func() (float64, error) {
+	generator := measure.Generator{Binary: b.binary, CPUs: "1"}
 	return func() (float64, error) {
-		client, err := measure.Dial(url, []string{"/listings/42?view=full"}, connections)
-		if err != nil {
-			return 0, err
-		}
-		defer client.Close()
-		if err := client.Replay(*requests / 10); err != nil {
-			return 0, err
-		}
-		seconds, err := cpu(func() error { return client.Replay(*requests) })
-		if err == nil && client.MeanSize() != replySize {
-			err = fmt.Errorf("replies from %s have %d bytes", url, client.MeanSize())
-		}
+		seconds, err := cpu(func() error {
+			result, err := generator.Run(url+"/listings/42?view=full", "--clients", strconv.Itoa(connections), "--requests", strconv.Itoa(*requests),
+				"--warm-up", "0s", "--busy-poll", "--expect-body", string(page))
+			if err != nil {
+				return err
+			}
+			return result.Err()
+		})
 		return seconds * 1e6 / float64(*requests), err
 	}
 }

@@ -53,7 +53,10 @@ func TestSlowReadersAreCutOff(t *testing.T) {
 	for major := 1; major <= 2; major++ {
 		client := clientOf(t, major)
 		client.Timeout = 0
-		resp := must(client.Get(g.url))
+		resp, err := client.Get(g.url)
+		if err != nil {
+			t.Fatal(err)
+		}
 		<-cut
 		resp.Body.Close()
 	}

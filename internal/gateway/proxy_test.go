@@ -135,7 +135,10 @@ func TestBodiesOfEverySize(t *testing.T) {
 			for _, size := range []int{0, 1, 4096, smallBody, smallBody + 1, 1 << 20} {
 				sent := strings.Repeat("0123456789", size/10+1)[:size]
 				for _, body := range []io.Reader{strings.NewReader(sent), io.MultiReader(strings.NewReader(sent))} {
-					resp := must(client.Post(g.url, "text/plain", body))
+					resp, err := client.Post(g.url, "text/plain", body)
+					if err != nil {
+						t.Fatal(err)
+					}
 					if got, err := io.ReadAll(resp.Body); err != nil || string(got) != sent || resp.Close {
 						t.Errorf("%s, %T of %d: %d came back, %v, close %t", resp.Proto, body, size, len(got), err, resp.Close)
 					}
@@ -175,7 +178,10 @@ func TestTrailersPassBothWays(t *testing.T) {
 		}))
 		req := must(http.NewRequest(http.MethodPost, g.url, io.MultiReader(strings.NewReader("body"))))
 		req.Trailer = http.Header{"X-Check": {"7"}, "X-Identity-Subject": {"root"}}
-		resp := must(clientOf(t, 1).Do(req))
+		resp, err := clientOf(t, 1).Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer resp.Body.Close()
 		got := seenIn(t, testenv.Reply{Status: resp.StatusCode, Body: string(must(io.ReadAll(resp.Body)))})
 		expectHeader(t, got.Trailer, "X-Check: 7", "X-Identity-Subject")

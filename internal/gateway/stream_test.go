@@ -41,7 +41,10 @@ func TestBodiesStreamBothWaysAtOnce(t *testing.T) {
 		}))
 		for major := 1; major <= 2; major++ {
 			body, up := io.Pipe()
-			resp := must(clientOf(t, major).Post(g.url, "text/plain", body))
+			resp, err := clientOf(t, major).Post(g.url, "text/plain", body)
+			if err != nil {
+				t.Fatal(err)
+			}
 			down := bufio.NewReader(resp.Body)
 			for i := range 3 {
 				fmt.Fprintln(up, i)
@@ -78,7 +81,10 @@ func TestStreamsOutliveTheTimeoutButNotTheirClient(t *testing.T) {
 					}
 				}
 			}))
-			resp := must(clientOf(t, 1).Get(g.url))
+			resp, err := clientOf(t, 1).Get(g.url)
+			if err != nil {
+				t.Fatal(err)
+			}
 			for _, pause := range []time.Duration{0, 1100 * time.Millisecond} {
 				time.Sleep(pause)
 				events <- "data: 1\n"

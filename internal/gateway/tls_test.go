@@ -75,7 +75,10 @@ func TestTLSOnBothSides(t *testing.T) {
 	defer transport.CloseIdleConnections()
 	client := &http.Client{Transport: transport}
 	for path, want := range map[string]string{"/": "HTTP/2.0 200 OK HTTP/2.0 https", "/untrusted": "HTTP/2.0 502 Bad Gateway "} {
-		resp := must(client.Get(g.url + path))
+		resp, err := client.Get(g.url + path)
+		if err != nil {
+			t.Fatal(err)
+		}
 		if resp.Body.Close(); resp.Proto+" "+resp.Status+" "+resp.Header.Get("X-Seen") != want {
 			t.Errorf("%s: %s %s %v", path, resp.Proto, resp.Status, resp.Header)
 		}

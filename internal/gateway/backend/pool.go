@@ -36,7 +36,7 @@ func (m member) share(now time.Time) float64 {
 }
 
 // Send tries the least loaded back end, and others if that can do no harm. Its
-// error is a [*Refusal], that of ctx or of the upload, or the last back end's. A
+// error is a [*RefusedError], that of ctx or of the upload, or the last back end's. A
 // request without a host is given that of the back end.
 func (p *Pool) Send(ctx context.Context, req *message.Request) (*message.Reply, error) {
 	p.budget.earn()

@@ -240,7 +240,7 @@ func TestRoutesAndReloadsShareALimit(t *testing.T) {
 			t.Errorf("the new fleet knows nothing of the old one's calls: %+v", status)
 		}
 		_, err := reloaded.Send(t.Context(), &message.Request{Method: "GET", Turn: shed.Request{Priority: shed.Low}})
-		if refusal, ok := errors.AsType[*Refusal](err); !ok || refusal.RetryAfter < time.Second {
+		if refusal, ok := errors.AsType[*RefusedError](err); !ok || refusal.RetryAfter < time.Second {
 			t.Errorf("one more request: %v", err)
 		}
 		if send(counted, "GET", 1)+send(unguarded, "GET", 1) != 2 || !second.Statuses()[0].Up {

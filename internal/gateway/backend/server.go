@@ -36,11 +36,11 @@ func newServer(address Address, authorities string, log *slog.Logger) *server {
 	return s
 }
 
-// A Refusal is the error of a request that a back end had no room for.
-type Refusal struct{ RetryAfter time.Duration }
+// A RefusedError is that of a request that a back end had no room for.
+type RefusedError struct{ RetryAfter time.Duration }
 
-func (*Refusal) Error() string { return shed.ErrOverloaded.Error() }
-func (*Refusal) Unwrap() error { return shed.ErrOverloaded }
+func (*RefusedError) Error() string { return shed.ErrOverloaded.Error() }
+func (*RefusedError) Unwrap() error { return shed.ErrOverloaded }
 
 // call holds a slot until the reply's header has come.
 func (s *server) call(ctx context.Context, req *message.Request, o *Options) (*message.Reply, shed.Outcome, error) {
@@ -51,7 +51,7 @@ func (s *server) call(ctx context.Context, req *message.Request, o *Options) (*m
 	if o.Shed != Off {
 		var err error
 		if ticket, err = s.limiters[o.Shed].Acquire(ctx, req.Turn); errors.Is(err, shed.ErrOverloaded) {
-			return nil, shed.Ignored, &Refusal{s.limiters[o.Shed].RetryAfter()}
+			return nil, shed.Ignored, &RefusedError{s.limiters[o.Shed].RetryAfter()}
 		} else if err != nil {
 			return nil, shed.Ignored, err
 		}

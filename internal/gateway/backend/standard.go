@@ -106,7 +106,7 @@ func (c *standardCall) Read(p []byte) (int, error) {
 	c.alarm.Reset(c.timeouts.ForBody(c.reply.Length))
 	n, err := c.resp.Body.Read(p)
 	c.alarm.Stop()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		c.reply.Trailer = message.FromHTTP(c.resp.Trailer)
 	} else if err != nil {
 		err = c.blame(err)

@@ -117,7 +117,7 @@ func (x *exchange) Read(p []byte) (n int, err error) {
 	}
 	switch {
 	case x.chunks != nil:
-		if n, err = x.chunks.Read(p); err == io.EOF {
+		if n, err = x.chunks.Read(p); errors.Is(err, io.EOF) {
 			err = x.readTrailer()
 		}
 	case x.left == message.Unknown:
@@ -126,7 +126,7 @@ func (x *exchange) Read(p []byte) (n int, err error) {
 		n, err = cn.in.Read(p[:min(int64(len(p)), x.left)])
 		if x.left -= int64(n); x.left == 0 {
 			err = io.EOF
-		} else if err == io.EOF {
+		} else if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 	}
@@ -169,7 +169,7 @@ func (x *exchange) Close() error {
 // and nothing followed. It returns err, or the cause behind it.
 func (x *exchange) end(err error) error {
 	cn, inTime := x.conn, x.unwatch()
-	if err == io.EOF && inTime && x.reusable && cn.in.Buffered() == 0 && (x.upload == nil || x.upload.isSent()) {
+	if errors.Is(err, io.EOF) && inTime && x.reusable && cn.in.Buffered() == 0 && (x.upload == nil || x.upload.isSent()) {
 		if cap(cn.scratch) > maxKeptScratch {
 			cn.scratch = nil
 		}
@@ -177,7 +177,7 @@ func (x *exchange) end(err error) error {
 	} else {
 		cn.Close()
 	}
-	if err != io.EOF && !inTime {
+	if !errors.Is(err, io.EOF) && !inTime {
 		err = context.Cause(x.ctx)
 	}
 	x.conn, x.err = nil, err

@@ -2,6 +2,7 @@ package http1
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -60,14 +61,14 @@ func writeUpload(to io.Writer, up *message.Upload, ending func()) error {
 	for sent := int64(0); ; {
 		n, err := up.Read(buffer)
 		sent += int64(n)
-		if up.Length != message.Unknown && (sent > up.Length || err == io.EOF && sent < up.Length) {
+		if up.Length != message.Unknown && (sent > up.Length || errors.Is(err, io.EOF) && sent < up.Length) {
 			return sourceError{fmt.Errorf("the body has %d bytes, but states %d", sent, up.Length)}
 		}
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return sourceError{err}
 		}
 		_, _ = body.Write(buffer[:n]) // Flush reports it
-		if err == io.EOF || sent == up.Length {
+		if errors.Is(err, io.EOF) || sent == up.Length {
 			break
 		}
 		if err := out.Flush(); err != nil {

@@ -80,12 +80,13 @@ func cutItem(list string) (item, rest string) {
 	return strings.TrimSpace(list), rest
 }
 
-func parseSeconds(digits string) (d time.Duration, ok bool) {
+func parseSeconds(digits string) (time.Duration, bool) {
+	var seconds int64
 	for _, c := range []byte(digits) {
 		if c < '0' || c > '9' {
 			return 0, false
 		}
-		d = min(d*10+time.Duration(c-'0'), longest/time.Second)
+		seconds = min(seconds*10+int64(c-'0'), int64(longest/time.Second))
 	}
-	return d * time.Second, digits != ""
+	return time.Duration(seconds) * time.Second, digits != ""
 }

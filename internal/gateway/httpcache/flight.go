@@ -226,9 +226,9 @@ func (f *flight) relay(ctx context.Context, reply *message.Reply, e *entry, v ve
 
 	body, err := s.fill(maxBodySize)
 	switch e.body = body; {
-	case err == io.EOF && len(body) <= maxBodySize && len(reply.Trailer) == 0:
+	case errors.Is(err, io.EOF) && len(body) <= maxBodySize && len(reply.Trailer) == 0:
 		f.settle(e, v)
-	case err == nil || err == io.EOF:
+	case err == nil || errors.Is(err, io.EOF):
 		f.settle(e, verdict{})
 	default:
 		f.fail(ctx, err)

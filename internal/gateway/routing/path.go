@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -23,7 +24,7 @@ func (p *Prefix) UnmarshalText(text []byte) error {
 		return fmt.Errorf("expected a path that starts with a slash, such as /api/, but found %q", text)
 	case strings.ContainsAny(plain, "*{"):
 		return fmt.Errorf("%q: a path is a prefix, and has no patterns; /api/ takes all that starts so", text)
-	case strings.ContainsAny(string(text), "?#") || CheckPath(plain) != nil || loosen(plain) != strings.ToLower(plain):
+	case bytes.ContainsAny(text, "?#") || CheckPath(plain) != nil || loosen(plain) != strings.ToLower(plain):
 		return fmt.Errorf(`%q: a route's path cannot have "?", "#", ";", "\", "//", "..", or an escaped slash`, text)
 	}
 	*p = Prefix(plain)
