@@ -34,7 +34,11 @@ func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
 		s.fail(ctx, e, err)
 	}
 	s.finish(ctx, res, e.meter)
-	e.duration.Observe(time.Since(ctx.Time()).Seconds())
+	took := time.Since(ctx.Time())
+	e.duration.Observe(took.Seconds())
+	if took > s.deadlines.read/sweeps || ctx.Response.IsBodyStream() {
+		s.deadlines.startReply(ctx.Conn())
+	}
 }
 
 func (s *Server) route(header *fasthttp.RequestHeader) (*resource, *endpoint) {

@@ -36,9 +36,6 @@ func Tuned(handler fasthttp.RequestHandler) *fasthttp.Server {
 		// Every open connection keeps this. A reply that does not fit skips it,
 		// and leaves with its header in one writev.
 		WriteBufferSize:              2 << 10,
-		ReadTimeout:                  readTimeout,
-		WriteTimeout:                 writeTimeout,
-		IdleTimeout:                  idleTimeout,
 		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader:        true,
@@ -63,6 +60,10 @@ type Server struct {
 	log            *slog.Logger
 	maxConnections int32
 	arrivals       arrivals
+	deadlines      deadlines
+
+	serving     context.Context // until Shutdown returns
+	stopServing context.CancelFunc
 
 	accepting     chan struct{} // closed by the first Accept
 	markAccepting func()
@@ -72,8 +73,11 @@ type Server struct {
 func New(routes []Route, guard *access.Guard, log *slog.Logger) *Server {
 	s := &Server{guard: guard, log: log, maxConnections: maxConnections, accepting: make(chan struct{})}
 	s.arrivals = arrivals{room: maxArriving, open: map[*fasthttp.RequestHeader]arrival{}}
+	s.serving, s.stopServing = context.WithCancel(context.Background())
 	s.markAccepting = sync.OnceFunc(func() { close(s.accepting) })
 	s.fast = Tuned(s.Handle)
+	s.deadlines = deadlines{read: readTimeout, write: writeTimeout, idle: idleTimeout}
+	s.fast.ConnState = s.deadlines.enter
 	s.fast.HeaderReceived = s.limitBody
 	s.fast.ErrorHandler = s.handleUnread
 	s.metrics = newMetrics(s.fast.GetOpenConnectionsCount)
@@ -84,12 +88,14 @@ func New(routes []Route, guard *access.Guard, log *slog.Logger) *Server {
 // Serve answers requests until [Server.Shutdown]. Call it once.
 func (s *Server) Serve(ln net.Listener) error {
 	defer ln.Close()
+	go s.deadlines.enforce(s.serving)
 	return s.fast.Serve(gate{ln, s})
 }
 
 // Shutdown closes the listener and idle connections, and waits for the requests
 // under way until ctx ends. [Server.Serve] must have been called, or be about to be.
 func (s *Server) Shutdown(ctx context.Context) error {
+	defer s.stopServing()
 	<-s.accepting // fasthttp would ignore an earlier shutdown, and then serve for ever
 	return s.fast.ShutdownWithContext(ctx)
 }

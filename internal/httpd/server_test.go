@@ -263,7 +263,7 @@ func TestLimits(t *testing.T) {
 
 func TestSlowClient(t *testing.T) {
 	f := newFixture(t)
-	f.fast.ReadTimeout = 20 * time.Millisecond
+	f.deadlines.read = 20 * time.Millisecond
 	f.start(t)
 	for _, part := range []string{"GET /problem HTTP/1.1\r\nHo", "POST /echo HTTP/1.1\r\nHost: shop\r\nContent-Length: 5\r\n\r\nab"} {
 		f.send(t, part).reply(t).Expect(t, 408, `"status":408`)

@@ -61,7 +61,7 @@ func (e *endpoint) tooLarge() *access.Problem {
 // closes afterwards.
 func (s *Server) handleUnread(ctx *fasthttp.RequestCtx, err error) {
 	ctx.SetUserValue(lingerKey{}, lingerer{ctx.Conn()})
-	_ = ctx.Conn().SetWriteDeadline(time.Now().Add(writeTimeout)) // fasthttp would leave the last reply's
+	s.deadlines.startReply(ctx.Conn())
 	ctx.Response.SkipBody = ctx.IsHead()
 
 	// Once it has begun a body, as with a chunked one, fasthttp forgets the header on an error.
