@@ -93,6 +93,7 @@ func trimBody(body []byte) ([]byte, error) {
 // layoutOf goes by the body before the label: curl calls JSON a form, and a beacon
 // calls everything text.
 func layoutOf(mediaType, body []byte) (event.Layout, error) {
+	firstName, _, hasValue := bytes.Cut(body, []byte("="))
 	switch {
 	case equalsAny(mediaType, "application/x-ndjson", "application/ndjson", "application/jsonl", "application/jsonlines", "application/x-jsonlines"):
 		return event.Lines, nil
@@ -102,10 +103,11 @@ func layoutOf(mediaType, body []byte) (event.Layout, error) {
 		return event.Object, nil
 	case rawjson.IsObject(body):
 		return event.Lines, nil
-	case equalsAny(mediaType, "application/x-www-form-urlencoded"), equalsAny(mediaType, "text/plain", "") && bytes.IndexByte(body, '=') > 0:
+	case bytes.ContainsRune(firstName, '\n'): // JSON after a comment, say
+	case equalsAny(mediaType, "application/x-www-form-urlencoded"), equalsAny(mediaType, "text/plain", "") && hasValue:
 		return event.Params, nil
 	}
-	return 0, unreadable("the body is neither JSON nor a form, and its Content-Type is %.60q", mediaType)
+	return 0, unreadable("the body is neither JSON nor a form: it starts %.20q, and its Content-Type is %.60q", body, mediaType)
 }
 
 // fromMultipart turns a form as a beacon sends FormData into a query string.

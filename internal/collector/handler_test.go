@@ -91,6 +91,7 @@ func TestWhatCanNeverBeReadIsRefusedForGood(t *testing.T) {
 		{"POST /v1/events", "", asJSON, "there is no event"},
 		{"POST /v1/events", `{"a":`, asJSON, "ends too soon"},
 		{"POST /v1/events", `a=1`, asJSON, "broken at byte 1"},
+		{"POST /v1/events", "// exported\n{}", asForm, "neither JSON nor a form"},
 		{"POST /v1/events", `hello`, asText, "neither JSON nor a form"},
 		{"POST /v1/events", "\xff\xfe{\x00}\x00", asJSON, "UTF-16"},
 		{"POST /v1/events", formData[:60], "Content-Type: multipart/form-data; boundary=b", "not a whole multipart form"},
@@ -107,6 +108,21 @@ func TestWhatCanNeverBeReadIsRefusedForGood(t *testing.T) {
 		f.do(tt.request, tt.body, tt.header).Expect(t, 400, tt.want)
 	}
 	wantRun(t, f.export(), 0, 0)
+}
+
+func FuzzWhatIsAcknowledgedIsExported(f *testing.F) {
+	requests := []string{"POST /v1/events", "POST /v1/batch", "POST /v1/track", tp2}
+	labels := []string{asJSON, asForm, asText, "Content-Type: multipart/form-data; boundary=b", "Content-Type: application/x-ndjson"}
+	f.Add(uint8(0), uint8(3), formData)
+	f.Add(uint8(1), uint8(1), zipped(`{"batch":[{"writeKey":1}]}`))
+	f.Fuzz(func(t *testing.T, request, label uint8, body string) {
+		f := start(t, "max_body: 10KB")
+		status := f.do(requests[int(request)%len(requests)], body, labels[int(label)%len(labels)]).Status
+		if stored := len(f.export()); status > 400 || status == 400 && stored > 0 || float64(stored) != f.metric("events_total", "events")+
+			f.metric("events_total", "segment")+f.metric("events_total", "snowplow") {
+			t.Errorf("status %d, and %d events", status, stored)
+		}
+	})
 }
 
 func TestWriteKeys(t *testing.T) {
