@@ -24,11 +24,21 @@ type door struct {
 
 	mu       sync.Mutex
 	conns    map[*conn]struct{}
-	byClient map[netip.Addr]uint32
+	byClient tally
+	streams  tally // requests under way over HTTP/2
+}
+
+// A tally counts by client, and holds none that has nothing.
+type tally map[netip.Addr]uint32
+
+func (t tally) remove(client netip.Addr) {
+	if t[client]--; t[client] == 0 {
+		delete(t, client)
+	}
 }
 
 func newDoor(s *Service) *door {
-	return &door{service: s, opened: time.Now(), conns: make(map[*conn]struct{}), byClient: make(map[netip.Addr]uint32)}
+	return &door{service: s, opened: time.Now(), conns: make(map[*conn]struct{}), byClient: make(tally), streams: make(tally)}
 }
 
 func (d *door) Accept() (net.Conn, error) {
@@ -60,8 +70,7 @@ func (d *door) admit(c *conn) (loser *conn) {
 	e := d.service.current.Load()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	speaksForMany := c.peer.IsLoopback() || e.TrustedProxies.Trusts(c.peer)
-	if !speaksForMany && d.byClient[networkOf(c.peer)] >= e.Limits.ConnectionsPerClient {
+	if !e.speaksForMany(c.peer) && d.byClient[networkOf(c.peer)] >= e.Limits.ConnectionsPerClient {
 		return c
 	}
 	if len(d.conns) >= int(e.Limits.Connections) {
@@ -98,10 +107,29 @@ func (d *door) forget(c *conn) {
 		return
 	}
 	delete(d.conns, c)
-	network := networkOf(c.peer)
-	if d.byClient[network]--; d.byClient[network] == 0 {
-		delete(d.byClient, network)
+	d.byClient.remove(networkOf(c.peer))
+}
+
+func (e *edition) speaksForMany(peer netip.Addr) bool {
+	return peer.IsLoopback() || e.TrustedProxies.Trusts(peer)
+}
+
+// openStream counts a request over HTTP/2 as a connection would be counted, or a
+// client could tie up hundreds of times as much by it. If it reports true, call closeStream.
+func (d *door) openStream(c *conn, limit uint32) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.streams[networkOf(c.peer)] >= limit {
+		return false
 	}
+	d.streams[networkOf(c.peer)]++
+	return true
+}
+
+func (d *door) closeStream(c *conn) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.streams.remove(networkOf(c.peer))
 }
 
 // closeUnused closes the connections that have yet to bring a request, such as those

@@ -39,7 +39,7 @@ func newRig(t *testing.T) *rig {
 	g := &rig{t: t, dir: t.TempDir()}
 	guard := new(access.Guard)
 	guard.Set(access.Tokens{{Name: "shop", Secret: config.NewSecret(shopToken), Scopes: []access.Scope{"phones:reveal"}}}, access.CORS{})
-	g.Service = New("", slog.New(slog.NewJSONHandler(&g.log, nil)), guard)
+	g.Service = New("", slog.New(slog.NewJSONHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug})), guard)
 	return g
 }
 
@@ -62,7 +62,7 @@ func (g *rig) start(format string, args ...any) *rig {
 		if err := g.Shutdown(ctx); err != nil {
 			t.Error(err)
 		}
-		if _ = g.Stop(); strings.Contains(g.log.String(), `"msg":"panic"`) || t.Failed() {
+		if _ = g.Stop(); strings.Contains(g.log.String(), "panic") || t.Failed() {
 			t.Errorf("the log:\n%s", &g.log)
 		}
 	})

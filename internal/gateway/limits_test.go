@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"strings"
 	"testing"
@@ -110,6 +111,34 @@ func TestOneClientCannotTakeEveryConnection(t *testing.T) {
 		if len(in) != want || len(g.door.byClient) > 0 {
 			t.Errorf("of %s, %d came in, want %d; left: %v", peers, len(in), want, g.door.byClient)
 		}
+	}
+}
+
+func TestOneClientCannotTakeMoreByHTTP2(t *testing.T) {
+	arrived, release := make(chan bool, 3), make(chan bool)
+	g := start(t, "limits: {connections_per_client: 2}\n"+oneRoute, serve(t, func(http.ResponseWriter, *http.Request) {
+		arrived <- true
+		<-release
+	}))
+	statuses := make(chan int)
+	request := func() {
+		ctx := withConn(t.Context(), &conn{door: g.door, peer: netip.MustParseAddr("192.0.2.1")})
+		w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil)
+		r.ProtoMajor = 2
+		g.serve(w, r)
+		statuses <- w.Code
+	}
+	for range 2 {
+		go request()
+		<-arrived
+	}
+	go request()
+	refused := <-statuses
+	close(release)
+	first, second := <-statuses, <-statuses
+	go request()
+	if got := [4]int{refused, first, second, <-statuses}; got != [4]int{429, 200, 200, 200} {
+		t.Error(got)
 	}
 }
 

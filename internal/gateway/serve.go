@@ -17,7 +17,10 @@ import (
 // maxPasses is how often one request may come through a gateway.
 const maxPasses = 8
 
-var errLoop = &access.Problem{Status: http.StatusLoopDetected, Detail: "a route leads back to the gateway"}
+var (
+	errLoop    = &access.Problem{Status: http.StatusLoopDetected, Detail: "a route leads back to the gateway"}
+	errStreams = &access.Problem{Status: http.StatusTooManyRequests, Detail: "too many requests are under way from this address", RetryAfter: time.Second}
+)
 
 // An exchange is a visit on the listener, from its request to the end of its reply.
 type exchange struct {
@@ -45,7 +48,16 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) {
 	x.begin(s.current.Load(), r, x.conn)
 	x.watchBody()
 
-	reply := x.answer()
+	var reply *message.Reply
+	switch {
+	case r.ProtoMajor == 1 || x.edition.speaksForMany(x.conn.peer):
+		reply = x.answer()
+	case s.door.openStream(x.conn, x.edition.Limits.ConnectionsPerClient):
+		defer s.door.closeStream(x.conn)
+		reply = x.answer()
+	default:
+		reply = replyOf(errStreams)
+	}
 	defer reply.Body.Close()
 	x.decorate(reply)
 	if x.status = reply.Status; reply.Status == http.StatusSwitchingProtocols {

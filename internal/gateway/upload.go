@@ -32,6 +32,7 @@ type upload struct {
 	x       *exchange
 	control *http.ResponseController
 	trailer http.Header
+	wanted  bool // if not, the body is left to net/http
 
 	reading sync.Mutex // held through each Read
 	size    int64
@@ -59,6 +60,7 @@ func (x *exchange) watchBody() {
 // attach gives the request its body: whole if it is small, and otherwise as it comes.
 func (u *upload) attach(req *message.Request) *access.Problem {
 	r := u.x.r
+	u.wanted = true
 	if r.ContentLength > u.maxSize {
 		return u.tooLarge()
 	}
@@ -141,7 +143,7 @@ func (u *upload) setDeadline(t time.Time) error {
 func (u *upload) isUnfinished() bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	return !u.ended && u.x.request.Method != ""
+	return u.wanted && !u.ended
 }
 
 // stop returns once nobody is reading, and nobody can.
