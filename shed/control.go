@@ -122,7 +122,7 @@ func (c *control) seal(now time.Duration) {
 func (c *control) judge(latest sums, now time.Duration) {
 	all := c.evidence
 	pressed := c.waiting || all.queued > 0
-	first := c.baseline.cost == 0 && latest.served > 0 // then it can only agree with itself
+	before := c.baseline
 	c.refineBaseline(latest, pressed, c.full)
 	if !pressed && c.probe.trust == 0 {
 		c.probe.trust = 1
@@ -134,9 +134,9 @@ func (c *control) judge(latest sums, now time.Duration) {
 		c.backOff(latest, now)
 	case strained && c.alarming(all):
 		c.backOff(all, now)
-	case first:
+	case before.cost == 0 && latest.served > 0: // it is the baseline, so it can only agree
 		c.decide(now)
-	case pressed && c.grow(r, all.peak):
+	case pressed && c.grow(r, before, all.peak):
 		c.decide(now)
 	case r.noise <= preciseEnough || all.count >= mostEvidence:
 		c.followBaseline(r, pressed)
@@ -178,9 +178,8 @@ func (c *control) busiest(earlier sums) cohort {
 }
 
 // grow raises the limit to where latency would meet the aim if the back end were
-// full already, and faster if it shows no sign of a queue. It reports whether it did.
-func (c *control) grow(r reading, peak int) bool {
-	b := c.baseline
+// full already, and faster if it is no slower than at baseline b. It reports whether it did.
+func (c *control) grow(r, b reading, peak int) bool {
 	doubt := 1 + r.noise
 	if c.full {
 		doubt += 2 * r.noise // or lucky cohorts would ratchet it up
@@ -237,11 +236,11 @@ func (c *control) resting() float64 {
 	return min(max(1.5/c.baseline.cost, firstLimit), restingLimit)
 }
 
-// endureSilence raises the first limit while nothing has been heard. A back end
+// endureSilence raises the first limit until the first cohort has ended. A back end
 // that takes seconds to answer needs many slots, and has had no chance to say so.
 func (c *control) endureSilence(now time.Duration) {
 	const after, doubling, most = 0.3, 0.2, 1024
-	if c.cold() && c.sealed.running >= fewestInCohort {
+	if c.cold() && c.sealed.running > 0 {
 		silence := seconds(now - c.sealed.sealed)
 		c.setLimit(max(float64(c.limit), min(firstLimit*math.Exp2((silence-after)/doubling), most)))
 	}

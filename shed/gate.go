@@ -115,8 +115,12 @@ func (g *gate) release(e *entry, now time.Duration, outcome Outcome) {
 		inside := duration(max(0, c.latency-c.baseline.cost))
 		g.usage.charge(e.client, max(took-inside, took/8)-e.charged)
 	}
-	if outcome == Abandoned && took < max(e.waited, duration(c.baseline.cost/2)) {
-		outcome = Ignored // it was not the back end that the caller tired of
+	switch {
+	case outcome != Abandoned:
+	case seconds(took) < c.baseline.cost/2:
+		outcome = Ignored
+	case took < e.waited:
+		outcome = Served // it took at least so long, but it was the queue that the caller tired of
 	}
 	c.waiting = g.stats.Waiting > 0 || g.shadow.count > c.limit
 	c.finish(e, now, outcome)

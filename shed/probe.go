@@ -14,6 +14,7 @@ type probe struct {
 	proved  bool          // it has seen a queue
 	before  cohort        // the work of the step before, which may still be running
 	best    float64       // the throughput to go back to
+	from    int           // the limit that it began with
 	ended   time.Duration // when the last probe did
 
 	trust int           // in the baseline: 0 if a queue may have spoiled it, and more as probes agree
@@ -49,7 +50,7 @@ func (p *probe) due(busy time.Duration, baseline float64) bool {
 
 func (c *control) startProbe(before cohort, routine bool) {
 	p := &c.probe
-	p.phase, p.routine, p.proved, p.before = descending, routine, false, before
+	p.phase, p.routine, p.proved, p.before, p.from = descending, routine, false, before, c.limit
 	if routine {
 		c.ceiling = math.Inf(1)
 	}
@@ -155,5 +156,5 @@ func (c *control) endProbe() {
 	if p.routine {
 		p.busy = 0
 	}
-	c.setLimit(p.best*c.aim() + spareSlots)
+	c.setLimit(min(p.best*c.aim(), 2*float64(p.from)) + spareSlots)
 }

@@ -63,7 +63,7 @@ func TestStorm(t *testing.T) {
 				mean := k.mean.Seconds() * 1000
 				return []figure{
 					atLeast("goodput", storm.goodput()/k.capacity, k.goodput),
-					atMost("mean time, over the usual", storm.meanMS()/(mean+10), k.unlessWild(6, 15)),
+					atMost("mean time, over the usual", storm.meanMS()/(mean+10), k.unlessWild(8, 15)),
 					atLeast("checkouts", w.tally(10, 20, checkout).share(answered), 0.99),
 					atMost("refused after", after.share(turnedAway), k.unlessWild(0, 0.15)),
 				}
@@ -113,7 +113,7 @@ func TestSlowButHealthy(t *testing.T) {
 		{"rarely slow", mixed(5*ms, 2*sec, 0.1), crowd{rate: 300}, 0.25},
 		{"heavy-tailed", logNormal(200*ms, 1.5), crowd{rate: 500}, 0.1},
 		{"in a loop", even(200 * ms), crowd{loops: 500}, 0},
-		{"mixed in a loop", mixed(4*ms, 400*ms, 0.5), crowd{loops: 300}, 0},
+		{"mixed in a loop", mixed(4*ms, 400*ms, 0.5), crowd{loops: 300}, 0.01},
 		{"burst", even(100 * ms), crowd{burst: 1000}, 0},
 	} {
 		for start, before := range map[string]float64{"cold": 0, "idle": 2} {

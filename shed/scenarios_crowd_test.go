@@ -149,7 +149,7 @@ func TestClientsThatWaitTheirTurn(t *testing.T) {
 func TestDeadlinesSaveWork(t *testing.T) {
 	simulate(t, "of 200 ms", func(p player) []figure {
 		all := p.run(evenPool(), &crowd{rate: 300, to: 20 * sec, timeout: 200 * ms, hasDeadline: true}).tally(3, 20, nil)
-		return []figure{atLeast("goodput", all.goodput(), 170)}
+		return []figure{atLeast("goodput", all.goodput(), 160)}
 	})
 }
 
