@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
@@ -11,6 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/evenkeel-go/evenkeel/internal/capture"
 	"github.com/evenkeel-go/evenkeel/internal/config"
@@ -135,22 +139,44 @@ func readRequestBody(name string) (string, error) {
 func (f *loadLinkFlags) tlsConfig() (*tls.Config, error) {
 	settings := &tls.Config{ServerName: f.ServerName, InsecureSkipVerify: f.Insecure}
 	if f.CA != "" {
-		text, err := os.ReadFile(f.CA)
+		text, err := readPEM(f.CA)
 		if err != nil {
 			return nil, inFlag("ca", err)
 		}
-		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(text), "\uFEFF"))) {
+		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("--ca: %s holds no PEM certificate", f.CA)
 		}
 	}
 	if f.Cert != "" {
-		pair, err := tls.LoadX509KeyPair(f.Cert, cmp.Or(f.Key, f.Cert))
+		pair, err := f.keyPair()
 		if err != nil {
-			return nil, inFlag("cert", err)
+			return nil, err
 		}
 		settings.Certificates = []tls.Certificate{pair}
 	}
 	return settings, nil
+}
+
+func (f *loadLinkFlags) keyPair() (pair tls.Certificate, err error) {
+	cert, certErr := readPEM(f.Cert)
+	key, keyErr := readPEM(cmp.Or(f.Key, f.Cert))
+	if err := cmp.Or(inFlag("cert", certErr), inFlag("key", keyErr)); err != nil {
+		return pair, err
+	}
+	if f.Key == "" && !bytes.Contains(key, []byte("PRIVATE KEY-----")) {
+		return pair, fmt.Errorf("--cert: %s holds no private key; give its file with --key", f.Cert)
+	}
+	pair, err = tls.X509KeyPair(cert, key)
+	return pair, inFlag("cert", err)
+}
+
+// readPEM undoes what Notepad and PowerShell do to a file.
+func readPEM(name string) ([]byte, error) {
+	text, err := os.ReadFile(name)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	return text, err
 }
 
 // pprofPort returns nil if there is none.
