@@ -12,7 +12,13 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
 
-var compressors = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
+type histogramEncoder struct {
+	compressor *zlib.Writer
+	counts     []byte
+	out        bytes.Buffer
+}
+
+var histogramEncoders = sync.Pool{New: func() any { return &histogramEncoder{compressor: zlib.NewWriter(nil)} }}
 
 // MarshalText encodes the histogram. The library's encoder makes a new
 // compressor of 800 KB each time, which for a timeline is most of a test's memory.
@@ -21,19 +27,21 @@ func (h Histogram) MarshalText() ([]byte, error) {
 	if h.counts == nil {
 		return nil, nil
 	}
-	counts := h.appendCounts(nil)
+	e := histogramEncoders.Get().(*histogramEncoder)
+	defer histogramEncoders.Put(e)
+	e.counts = h.appendCounts(e.counts[:0])
 	header := struct {
 		Cookie, Length, Offset, Digits uint32
 		Lowest, Highest                int64
 		Ratio                          float64
-	}{plainCookie, uint32(len(counts)), 0, uint32(h.counts.SignificantFigures()), 1, longestMicros, 1}
+	}{plainCookie, uint32(len(e.counts)), 0, uint32(h.counts.SignificantFigures()), 1, longestMicros, 1}
 
-	out := bytes.NewBuffer(make([]byte, 8))
-	compressor := compressors.Get().(*zlib.Writer)
-	defer compressors.Put(compressor)
+	out, compressor := &e.out, e.compressor
+	out.Reset()
+	out.Write(make([]byte, 8))
 	compressor.Reset(out)
 	headerErr := binary.Write(compressor, binary.BigEndian, header)
-	_, countsErr := compressor.Write(counts)
+	_, countsErr := compressor.Write(e.counts)
 	err := errors.Join(headerErr, countsErr, compressor.Close())
 	binary.BigEndian.PutUint32(out.Bytes(), compressedCookie)
 	binary.BigEndian.PutUint32(out.Bytes()[4:], uint32(out.Len()-8))

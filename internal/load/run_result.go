@@ -69,6 +69,10 @@ func (r *Result) addLedger(l *ledger, routes []string) {
 	}
 	r.addErrors(l.errors, l.examples)
 	r.Bytes += l.bytes
-	r.Timeline.add(&l.timeline, 0)
+	if len(r.Timeline.Intervals) == 0 && len(l.timeline.Intervals) > 0 {
+		r.Timeline = l.timeline // which its lane no longer needs
+	} else {
+		r.Timeline.add(&l.timeline, 0)
+	}
 	r.Generator.add(&Generator{Lags: l.lag, Queued: l.queued, PeakInFlight: l.peakInFlight})
 }

@@ -117,7 +117,13 @@ func (o overall) At(percentile float64) time.Duration {
 	return max(o.withFailures.At(percentile), o.withoutFailures.At(percentile))
 }
 
-func (t *Tally) summarize() { t.Latency = PercentilesOf(t.Overall()) }
+func (t *Tally) summarize() {
+	if t.OK == t.Requests { // spares a copy of each interval's histogram
+		t.Latency = PercentilesOf(t.Histograms.Good)
+		return
+	}
+	t.Latency = PercentilesOf(t.Overall())
+}
 
 // balances reports whether the counts agree with each other and the histograms.
 func (t *Tally) balances() bool {
