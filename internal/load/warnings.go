@@ -130,7 +130,7 @@ func (r *Result) fewSamples(slo SLO) string {
 	if r.OK > 0 {
 		samples -= r.Histograms.Failed.Count()
 	}
-	if samples >= SamplesFor(highest) {
+	if dead := r.Failed > 0 && r.Failed == r.Requests; dead || samples >= SamplesFor(highest) {
 		return ""
 	}
 	return fmt.Sprintf("p%g rests on %s requests, and needs at least %s. Run for longer, or at a higher rate.",

@@ -57,6 +57,9 @@ func TestWarnings(t *testing.T) {
 		{"a cold start, warmed", cold, Plan{Rate: open.Rate, WarmUp: 2 * time.Second}, "", ""},
 		{"few requests", taped(900, 900), Plan{Rate: Steady(10, 2*time.Second)}, FewSamples, "p99 rests on 20 requests"},
 		{"few for the SLO", taped(900, 900), Plan{Rate: open.Rate, SLO: mustSLO(t, "p99.9<1s")}, FewSamples, "at least 5,000"},
+		{"a dead target, which more requests would not mend", func() *Target {
+			return Func("", func(context.Context, int64) Outcome { return Outcome{Cause: "refused"} })
+		}, Plan{Rate: Steady(10, 2*time.Second)}, "", ""},
 		{"no sockets", func() *Target {
 			return Func("", func(context.Context, int64) Outcome { return Outcome{Cause: NoSockets} })
 		}, open, GeneratorBound, "ulimit"},

@@ -46,7 +46,7 @@ func timeCharts(r *load.Result) []report.Chart {
 			offered,
 		}},
 		{Title: "Errors", Y: rateAxis, Lines: thoseAboveZero(
-			line("bad reply", report.Bad, func(i *load.Interval) float64 { return float64(i.Answered-i.OK) / step }),
+			line("failed a check", report.Bad, func(i *load.Interval) float64 { return float64(i.Answered-i.OK) / step }),
 			line("failed", "", func(i *load.Interval) float64 { return float64(i.Failed) / step }),
 			line("timed out", "", func(i *load.Interval) float64 { return float64(i.TimedOut) / step }),
 			line("never sent", "", func(i *load.Interval) float64 { return float64(i.NeverSent) / step }),

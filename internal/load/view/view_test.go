@@ -82,7 +82,7 @@ func TestChartsShareTheTimeAxis(t *testing.T) {
 			got[line.Name] = math.Round(10*line.Points[min(5, len(line.Points)-1)].Y) / 10 // in the storm
 		}
 	}
-	for name, want := range map[string]float64{"p99": 20.1, "offered": 600, "bad reply": 148, "cycles": 3, "in use": 3, "all": 0.4} {
+	for name, want := range map[string]float64{"p99": 20.1, "offered": 600, "failed a check": 148, "cycles": 3, "in use": 3, "all": 0.4} {
 		if math.Abs(got[name]-want) > want/30 {
 			t.Errorf("%s is %g, want %g", name, got[name], want)
 		}
