@@ -41,7 +41,7 @@ func (b *bench) fewConnections() error {
 // That takes in our syncs, but not the kernel's later writing of nginx's log.
 func (b *bench) costs(connections, events int) (ours, nginx, standard measure.Series, _ error) {
 	var sides []func() (float64, error)
-	for _, start := range []func() (*measure.Server, error){func() (*measure.Server, error) { return b.serve("ours", "{}") }, b.startNginx, startStandard} {
+	for _, start := range []func() (*measure.Server, error){func() (*measure.Server, error) { return b.serve("ours") }, b.startNginx, startStandard} {
 		s, err := start()
 		if err != nil {
 			return nil, nil, nil, err
@@ -65,7 +65,7 @@ func (b *bench) costs(connections, events int) (ours, nginx, standard measure.Se
 
 // latency is that of one core: flat out, and then on a schedule at half of that rate.
 func (b *bench) latency() error {
-	s, err := b.serve("ours", "{}")
+	s, err := b.serve("ours")
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (b *bench) latency() error {
 // new segments and the asking allocate.
 func (b *bench) garbage() error {
 	const events = 1_000_000
-	s, err := b.serve("ours", "{}")
+	s, err := b.serve("ours")
 	if err != nil {
 		return err
 	}

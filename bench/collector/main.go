@@ -85,8 +85,8 @@ func (b *bench) configure(name, section string) (file string, _ error) {
 	return file, os.WriteFile(file, fmt.Appendf(nil, settings, b.dataDir(name), section), 0o600)
 }
 
-func (b *bench) serve(name, section string) (*measure.Server, error) {
-	file, err := b.configure(name, section)
+func (b *bench) serve(name string) (*measure.Server, error) {
+	file, err := b.configure(name, "{}")
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 func serveStandard() error {
 	queue := make(chan url.Values, 10_000)
 	go func() {
-		for range queue { //nolint:revive // they are only taken
+		for range queue {
 		}
 	}()
 	ln, err := net.Listen("tcp", "127.0.0.1:0")

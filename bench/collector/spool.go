@@ -12,7 +12,7 @@ import (
 
 // fill puts events in a replica's spool, kills it, and returns their rate.
 func (b *bench) fill(name string, events int) (rate float64, _ error) {
-	s, err := b.serve(name, "{}")
+	s, err := b.serve(name)
 	if err != nil {
 		return 0, err
 	}
@@ -78,7 +78,7 @@ func (b *bench) restart() error {
 		}
 		sides = append(sides, func() (float64, error) {
 			start := time.Now()
-			s, err := b.serve(name, "{}")
+			s, err := b.serve(name)
 			if err != nil {
 				return 0, err
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 // deadlines holds connections to the timeouts. fasthttp would move three timers for
-// every request, which with many connections is near a tenth of what a small one
+// every request, which with many connections is over a twentieth of what a small one
 // costs. Here a request only notes its phase, and a sweep sets a deadline on the
 // rare connection that has stayed in one too long.
 type deadlines struct {

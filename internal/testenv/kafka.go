@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -85,7 +86,7 @@ func NewBroker(dir string) (*Broker, error) {
 
 func (b *Broker) java(args ...string) *exec.Cmd {
 	java := []string{"java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", b.jars}
-	args = append(append(b.Prefix[:len(b.Prefix):len(b.Prefix)], java...), args...)
+	args = slices.Concat(b.Prefix, java, args)
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &b.log, &b.log
 	return cmd
