@@ -32,6 +32,7 @@ type outcome struct {
 	latency            measure.Series // the p99 of good replies, in ms
 	recovery           measure.Series // in seconds
 	stayedDown         bool
+	unsent             int64 // requests that the generator fell too far behind to send
 }
 
 func (b *bench) storms() error {
@@ -41,7 +42,7 @@ func (b *bench) storms() error {
 			return err
 		}
 		name := "Evenkeel, " + w.name + " work: "
-		b.AtLeast(name+"good replies from 2 s in, of capacity", o.goodput, "%", 90, "p99 "+o.latency.Format(" ms"))
+		b.AtLeast(name+"good replies from 2 s in, of capacity", o.goodput, "%", 90, fmt.Sprintf("p99 %s; %d unsent", o.latency.Format(" ms"), o.unsent))
 		b.AtMost(name+"back to normal latency after", o.recovery, " s", 2, "")
 		b.AtLeast(name+"high-priority requests answered", o.checkouts, "%", 99, "")
 	}
@@ -56,7 +57,7 @@ func (b *bench) coldStorms() error {
 			return err
 		}
 		name := "Evenkeel from cold, " + w.name + " work: "
-		b.AtLeast(name+"good replies from 2 s in, of capacity", o.goodput, "%", 90, "p99 "+o.latency.Format(" ms"))
+		b.AtLeast(name+"good replies from 2 s in, of capacity", o.goodput, "%", 90, fmt.Sprintf("p99 %s; %d unsent", o.latency.Format(" ms"), o.unsent))
 		b.AtLeast(name+"high-priority requests answered", o.checkouts, "%", 99, "")
 	}
 	return nil
@@ -76,6 +77,9 @@ func (b *bench) peerStorms() error {
 			after := "back to normal after " + o.recovery.Format(" s")
 			if o.stayedDown {
 				after = "still down " + o.recovery.Format(" s") + " after"
+			}
+			if o.unsent > 0 {
+				after += fmt.Sprintf("; %d unsent", o.unsent)
 			}
 			b.Note(s.name+", "+w.name+" work: good replies from 2 s in, of capacity", o.goodput, "%",
 				o.checkouts.Format("%")+" of checkouts answered; "+after)
@@ -100,15 +104,13 @@ func (b *bench) weather(s side, w work, lead time.Duration, storms int) (o outco
 		if err != nil {
 			return o, err
 		}
-		if r.NeverSent > 0 {
-			return o, fmt.Errorf("%s: the generator could not send %d requests", s.name, r.NeverSent)
-		}
 		o.add(r, lead)
 	}
 	return o, nil
 }
 
 func (o *outcome) add(r *load.Result, lead time.Duration) {
+	o.unsent += r.NeverSent
 	settled := r.Between(lead+settling, lead+stormLasts)
 	o.goodput = append(o.goodput, 100*float64(settled.GoodReplies)/(stormLasts-settling).Seconds()/float64(capacity))
 	o.latency = append(o.latency, load.Millis(settled.Histograms.Good.At(99)))

@@ -85,6 +85,7 @@ defaults
 	timeout client 60s
 	timeout server 60s
 	option forwardfor
+	option abortonclose
 	http-reuse always
 frontend front
 	bind {{.Addr}}
