@@ -27,7 +27,6 @@ type draft struct {
 const (
 	nodeHeader  = 1
 	refSize     = 12
-	refCount    = 4 // where a ref has its count
 	minNodeSlot = 8 // the writer compares and moves that many bytes at once
 )
 
@@ -76,11 +75,19 @@ func (d *draft) fits(more int64) bool { return int64(len(d.bytes))+more <= maxDr
 func (d *draft) alloc(size int) int {
 	start := len(d.bytes)
 	if size > cap(d.bytes)-start {
-		d.bytes = slices.Grow(d.bytes, size)
+		d.enlarge(size)
 	}
 	d.bytes = d.bytes[:start+size]
 	clear(d.bytes[start:])
 	return start
+}
+
+// enlarge leaves no spare room past maxDraft, so that what has room needs no check.
+//
+//go:noinline
+func (d *draft) enlarge(size int) {
+	grown := slices.Grow(d.bytes, size)
+	d.bytes = grown[:len(grown):min(cap(grown), max(maxDraft, len(grown)+size))]
 }
 
 func (d *draft) isSet(node int, f *field) bool { return d.bytes[node+f.mark] != 0 }

@@ -123,18 +123,19 @@ func (h Handle[T]) Set(b *Builder, v T) {
 		a.setByPath(b, v)
 		return
 	}
-	node := unchecked(b.bytes).from(b.node)
+	d := b.draft
+	node := unchecked(d.bytes).from(b.node)
 	switch node.put8(a.mark, 1); {
-	case sizeOf[T]() == sizeOf[string]() && a.form == asString:
+	case sizeOf[T]() == sizeOf[string]() && (sizeOf[T]() > 8 || a.form == asString):
 		// This is putText, for a draft that has room.
-		text, d := cast[string](v), b.draft
+		text := cast[string](v)
 		start, end := len(d.bytes), len(d.bytes)+textRoom(len(text))
-		if uint(end) > uint(min(cap(d.bytes), maxDraft)) {
+		if uint(end) > uint(cap(d.bytes)) {
 			a.setByPath(b, v)
 			return
 		}
-		node.put64(a.slot, uint64(start+offsetSize)|uint64(len(text))<<32)
 		d.bytes = d.bytes[:end]
+		node.put64(a.slot, uint64(start+offsetSize)|uint64(len(text))<<32)
 		unchecked(d.bytes).putText(start, end, text)
 	case sizeOf[T]() == 8:
 		node.put64(a.slot, cast[uint64](v))

@@ -184,9 +184,23 @@ func (t *Table) layOut() {
 	for _, f := range widestFirst {
 		t.cells = append(t.cells, cellOf(f))
 	}
+	t.cells = append(t.cells, cell{})
+	findRuns(t.offsets)
 	t.weight = tableWeight + int64(len(t.fields)/4)
 	if t.key != nil {
 		t.weight += t.key.weight // JSON has it, stored or not
+	}
+}
+
+// findRuns gives each string the cells of those that can be written along with it.
+func findRuns(offsets []*field) {
+	cells, end := make([]cell, len(offsets)), len(offsets)
+	for i, f := range slices.Backward(offsets) {
+		if f.kind == KindString {
+			cells[i], f.run = cellOf(f), cells[i:end]
+		} else {
+			end = i
+		}
 	}
 }
 

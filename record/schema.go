@@ -61,7 +61,7 @@ type Table struct {
 	key        *field
 
 	// Selections of fields, each for the loop that needs it.
-	cells                                        []cell // all, widest first
+	cells                                        []cell // all, widest first, then one that marks the end
 	defaulted, marked, offsets, required, unions []*field
 
 	size, align int   // of a struct; of a table, the most that it can need
@@ -78,9 +78,16 @@ func (t *Table) checkRoot() error {
 	case t == nil || t.name == "":
 		return errNoTable
 	case t.isStruct:
-		return fmt.Errorf("%s is a struct, which is stored only inside a table", t.name)
+		return structError{t}
 	}
 	return nil
+}
+
+// A structError is formatted late, so that checkRoot is inlined.
+type structError struct{ t *Table }
+
+func (e structError) Error() string {
+	return e.t.name + " is a struct, which is stored only inside a table"
 }
 
 // A typ is the type of a field, an element or a union's member.
@@ -123,7 +130,8 @@ type field struct {
 	id     int
 	offset int // in its struct, or of its entry in a vtable
 
-	mark, slot int // in a draft's node
+	mark, slot int    // in a draft's node
+	run        []cell // of a string: itself, and those that follow it among the table's offsets
 
 	name        string
 	label       string // the name as a JSON key, with the colon

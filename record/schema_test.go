@@ -55,6 +55,7 @@ var refusals = map[string]string{
 	`table T { a: string (offset64); }`:                   "offset64 is not supported",
 	`table T {} union U : int { T }`:                      "underlying type for a union",
 	`table T { a: [[int]]; }`:                             "vector of vectors",
+	`table T { a: float = rad(180); }`:                    "column 22: the function rad is not supported",
 	`table T { a: int (mine); }`:                          `unknown attribute "mine"`,
 	`table T {} { a: 1 }`:                                 "JSON object",
 	`message T {}`:                                        `unknown declaration "message"`,

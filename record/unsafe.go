@@ -1,9 +1,6 @@
 package record
 
-import (
-	"encoding/binary"
-	"unsafe"
-)
+import "unsafe"
 
 // This file holds all the unsafe code. Every read of a caller's buffer has Go's own
 // bounds check.
@@ -62,28 +59,39 @@ func (b block) from(at int) block { return block{unsafe.Add(b.start, at)} }
 
 func (b block) put8(at int, v uint8) { *(*uint8)(unsafe.Add(b.start, at)) = v }
 
+// These spell out their bytes, which the compiler joins into one move. Through
+// encoding/binary, each would leave a NOP behind for its second level of inlining.
+
 func (b block) u16(at int) uint16 {
-	return binary.LittleEndian.Uint16((*[2]byte)(unsafe.Add(b.start, at))[:])
+	p := (*[2]byte)(unsafe.Add(b.start, at))
+	return uint16(p[0]) | uint16(p[1])<<8
 }
 
 func (b block) u32(at int) uint32 {
-	return binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(b.start, at))[:])
+	p := (*[4]byte)(unsafe.Add(b.start, at))
+	return uint32(p[0]) | uint32(p[1])<<8 | uint32(p[2])<<16 | uint32(p[3])<<24
 }
 
 func (b block) u64(at int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(b.start, at))[:])
+	p := (*[8]byte)(unsafe.Add(b.start, at))
+	return uint64(p[0]) | uint64(p[1])<<8 | uint64(p[2])<<16 | uint64(p[3])<<24 |
+		uint64(p[4])<<32 | uint64(p[5])<<40 | uint64(p[6])<<48 | uint64(p[7])<<56
 }
 
 func (b block) put16(at int, v uint16) {
-	binary.LittleEndian.PutUint16((*[2]byte)(unsafe.Add(b.start, at))[:], v)
+	p := (*[2]byte)(unsafe.Add(b.start, at))
+	p[0], p[1] = byte(v), byte(v>>8)
 }
 
 func (b block) put32(at int, v uint32) {
-	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(b.start, at))[:], v)
+	p := (*[4]byte)(unsafe.Add(b.start, at))
+	p[0], p[1], p[2], p[3] = byte(v), byte(v>>8), byte(v>>16), byte(v>>24)
 }
 
 func (b block) put64(at int, v uint64) {
-	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(b.start, at))[:], v)
+	p := (*[8]byte)(unsafe.Add(b.start, at))
+	p[0], p[1], p[2], p[3] = byte(v), byte(v>>8), byte(v>>16), byte(v>>24)
+	p[4], p[5], p[6], p[7] = byte(v>>32), byte(v>>40), byte(v>>48), byte(v>>56)
 }
 
 // putText fills the textRoom from start to end.
@@ -92,3 +100,6 @@ func (b block) putText(start, end int, text string) {
 	*(*[offsetSize]byte)(unsafe.Add(b.start, end-offsetSize)) = [offsetSize]byte{}
 	copy((*[maxDraft]byte)(unsafe.Add(b.start, start+offsetSize))[:len(text):len(text)], text)
 }
+
+// next steps through a table's cells. It must not be called on the last.
+func (c *cell) next() *cell { return (*cell)(unsafe.Add(unsafe.Pointer(c), unsafe.Sizeof(*c))) }

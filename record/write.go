@@ -73,7 +73,7 @@ func (w *writer) table(t *Table, node int) (int, error) {
 	w.pad(t.align, offsetSize)
 	to := placed{table: len(w.out)}
 	to.vtable = w.placeVTable(w.inlineFields(t, node))
-	binary.LittleEndian.PutUint32(w.out[to.table:], uint32(to.table-to.vtable))
+	unchecked(w.out).put32(to.table, uint32(to.table-to.vtable))
 
 	w.depth++
 	for rest := t.offsets; len(rest) > 0; {
@@ -82,7 +82,9 @@ func (w *writer) table(t *Table, node int) (int, error) {
 		case !w.isSet(node, f):
 			rest = rest[1:]
 		case f.kind == KindString:
-			rest, err = w.stringRun(node, rest, to)
+			var n int
+			n, err = w.stringRun(node, rest, to)
+			rest = rest[n:]
 		default:
 			rest, err = rest[1:], w.field(node, f, to)
 		}
@@ -97,12 +99,12 @@ func (w *writer) table(t *Table, node int) (int, error) {
 // A placed table is in the output, and has offsets yet to be filled in.
 type placed struct{ table, vtable int }
 
-// A cell is what pack needs of a field: a word of the node, and what that holds if
-// the field is to be left out.
+// A cell is what the writer's inner loops need of a field: a word of the node, what
+// that holds if the field is to be left out, and the field's entry in a vtable.
 type cell struct {
 	absent      uint64
-	word        uint32
-	entry, size uint16
+	word, entry uint32
+	size        int
 }
 
 // needsMark reports whether a field's slot cannot tell that it is to be stored. Its
@@ -110,7 +112,7 @@ type cell struct {
 func (f *field) needsMark() bool { return f.optional || f.kind == KindStruct }
 
 func cellOf(f *field) cell {
-	c := cell{absent: f.defaultBits, word: uint32(f.slot), entry: uint16(f.offset), size: uint16(f.size)}
+	c := cell{absent: f.defaultBits, word: uint32(f.slot), entry: uint32(f.offset), size: f.size}
 	if f.needsMark() {
 		c.word = uint32(f.mark)
 	}
@@ -122,21 +124,23 @@ func cellOf(f *field) cell {
 func (w *writer) inlineFields(t *Table, node int) []byte {
 	pos, entries := len(w.out), vtableHeader+2*len(t.fields)
 	if cap(w.out) < pos+t.size+minNodeSlot || cap(w.vtable) < entries {
-		w.out, w.vtable = slices.Grow(w.out, t.size+minNodeSlot), slices.Grow(w.vtable, entries)
+		w.makeRoom(t.size+minNodeSlot, entries)
 	}
-	out, vtable := w.out[pos:pos+t.size+minNodeSlot], w.vtable[:entries]
-	size := pack(t.cells, unchecked(out), unchecked(vtable), unchecked(w.bytes[node:node+t.nodeSize]))
-	for _, f := range t.marked {
-		if w.isSet(node, f) {
-			copy(out[binary.LittleEndian.Uint16(vtable[f.offset:]):], w.bytes[node+f.slot:][:f.size])
-		}
+	vtable := unchecked(w.vtable)
+	size := pack(&t.cells[0], &t.cells[len(t.cells)-1], unchecked(w.out).from(pos), vtable, unchecked(w.bytes).from(node))
+	if w.out = w.out[:pos+size]; len(t.marked) > 0 {
+		w.markedFields(t, node, pos)
 	}
-	for entries > vtableHeader && vtable[entries-1]|vtable[entries-2] == 0 {
+	for entries > vtableHeader && vtable.u16(entries-2) == 0 {
 		entries -= 2
 	}
-	w.out = w.out[:pos+size]
-	binary.LittleEndian.PutUint32(vtable, uint32(entries|size<<16))
-	return vtable[:entries]
+	vtable.put32(0, uint32(entries|size<<16))
+	return w.vtable[:entries]
+}
+
+//go:noinline
+func (w *writer) makeRoom(out, vtable int) {
+	w.out, w.vtable = slices.Grow(w.out, out), slices.Grow(w.vtable, vtable)
 }
 
 // pack gives each field that is to be stored its place, and moves its word there,
@@ -144,18 +148,27 @@ func (w *writer) inlineFields(t *Table, node int) []byte {
 // size. Inlined, it would lose its registers.
 //
 //go:noinline
-func pack(cells []cell, table, vtable, node block) int {
+func pack(first, end *cell, table, vtable, node block) int {
 	size := offsetSize
-	for _, c := range cells {
+	for c := first; c != end; c = c.next() {
 		if word := node.u64(int(c.word)); word != c.absent {
 			table.put64(size, word)
 			vtable.put16(int(c.entry), uint16(size))
-			size += int(c.size)
+			size += c.size
 		} else {
 			vtable.put16(int(c.entry), 0)
 		}
 	}
 	return size
+}
+
+// markedFields puts values where pack left their marks.
+func (w *writer) markedFields(t *Table, node, table int) {
+	for _, f := range t.marked {
+		if w.isSet(node, f) {
+			copy(w.out[table+int(unchecked(w.vtable).u16(f.offset)):], w.bytes[node+f.slot:][:f.size])
+		}
+	}
 }
 
 // placeVTable returns where a vtable is, and writes it unless a recent one is the same.

@@ -20,10 +20,6 @@ TEXT ·copyAVX2(SB), NOSPLIT, $0-33
 	VPXOR          Y7, Y7, Y7                  // every fault so far
 
 block:
-	// The last block overlaps the one before it.
-	CMPQ    SI, DI
-	CMOVQHI DI, SI
-
 	VMOVDQU (SI), Y2
 	VMOVDQU Y2, (SI)(DX*1)
 
@@ -50,9 +46,15 @@ block:
 
 	VPXOR Y3, Y0, Y0
 	VPOR  Y0, Y7, Y7
+	ADDQ  $const_blockSize, SI
 	CMPQ  SI, DI
-	LEAQ  const_blockSize(SI), SI
-	JNE   block
+	JLS   block
+
+	// The last block overlaps the one before it.
+	SUBQ $const_blockSize, SI
+	CMPQ SI, DI
+	MOVQ DI, SI
+	JNE  block
 
 	VPTEST Y7, Y7
 	SETEQ  ret+32(FP)

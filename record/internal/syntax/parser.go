@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -147,11 +148,17 @@ func (p *parser) typeName() *Type {
 	return typ
 }
 
+// functions are those that flatc works out in a default.
+var functions = []string{"rad", "deg", "sin", "cos", "tan", "asin", "acos", "atan"}
+
 func (p *parser) constant() *Value {
 	value := p.token
 	switch {
 	case p.kind == identifier:
 		value.Text = p.typeName().Name
+		if p.is("(") && slices.Contains(functions, value.Text) {
+			p.failAt(value.Pos, "the function %s is not supported: give the number that it stands for", value.Text)
+		}
 	case p.kind == number, p.kind == quoted:
 		p.next()
 	case p.accept("["):
