@@ -18,7 +18,7 @@ const (
 
 // A Lane is one thread's share of a test. A driver calls [Lane.Next] for
 // requests and [Lane.Done] once for each, until [Lane.Wake] says that it is over.
-// Every moment is one that [Lane.Now] gave. It is safe for concurrent use.
+// Every moment is by the clock of [Lane.Now]. It is safe for concurrent use.
 type Lane struct {
 	Index   int // from 0, among the lanes of this test
 	Timeout time.Duration
@@ -140,6 +140,16 @@ func (l *Lane) Wake(now time.Duration) (at time.Duration, over bool) {
 		at = never
 	}
 	return min(at, now+longestNap), over
+}
+
+// Open reports whether requests fall due whatever became of earlier ones.
+func (l *Lane) Open() bool { return l.arrivals != nil }
+
+// Paced reports whether the next request waits only for its time, and for no reply.
+func (l *Lane) Paced() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.Open() && l.due != never && !l.full()
 }
 
 // stop ends the schedule early.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"net/netip"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -24,6 +25,7 @@ type conn struct {
 	place        int   // among the idle, while it is not
 
 	ticket   load.Ticket
+	sent     time.Duration
 	exchange exchange
 	blocked  bool      // it waits for room to send
 	unsent   [2][]byte // the rest of the head, and of the body
@@ -46,6 +48,9 @@ func (l *loop) connect(c *conn) (ended bool) {
 	fd, err := startConnecting(l.dialer.addresses[c.address])
 	if err != nil {
 		return l.reconnect(c, err)
+	}
+	if l.lane.Open() {
+		askForStamps(fd)
 	}
 	l.serial++
 	c.fd, c.serial = fd, l.serial
@@ -102,6 +107,7 @@ func (l *loop) flush(c *conn) (ended bool) {
 		return l.broke(c, err)
 	case blocked != c.blocked:
 		c.blocked = blocked
+		l.attend()
 		if err := l.poller.watch(unix.EPOLL_CTL_MOD, c); err != nil {
 			l.end(c, failure(err))
 			return true

@@ -3,6 +3,7 @@ package httpload
 import (
 	"context"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -24,6 +25,8 @@ type loop struct {
 
 	serial       int32 // of the latest connection
 	wire, buffer []byte
+
+	attentiveUntil time.Duration // it does not doze before then
 }
 
 func (c *client) loopService(busyPoll bool) *Service {
@@ -62,10 +65,10 @@ func (c *client) loopService(busyPoll bool) *Service {
 func (l *loop) drive(ctx context.Context, lane *load.Lane) error {
 	// A lane that is behind must still read replies, or it would open a connection for every request.
 	const burst = 32
-	l.lane = lane
+	l.lane, l.attentiveUntil = lane, 0
 	// The first wait takes no time, and finds the connections that were closed since the last run.
 	for wake := lane.Now(); ; {
-		events, err := l.poller.wait(wake - lane.Now())
+		events, err := l.wait(wake)
 		if err != nil {
 			return err
 		}
@@ -90,12 +93,13 @@ func (l *loop) drive(ctx context.Context, lane *load.Lane) error {
 
 func (l *loop) sendDue(most int) {
 	for range most {
-		ticket, due := l.lane.Next(l.lane.Now())
+		now := l.lane.Now()
+		ticket, due := l.lane.Next(now)
 		if !due {
 			return
 		}
 		c := l.take()
-		c.ticket = ticket
+		c.ticket, c.sent = ticket, now
 		l.link(c)
 		l.begin(c)
 	}
@@ -122,7 +126,7 @@ func (l *loop) handle(c *conn, events uint32) (ended bool) {
 
 // read reads once, so that an endless reply cannot starve the others.
 func (l *loop) read(c *conn, hungUp bool) (ended bool) {
-	n, err := receive(c.fd, l.buffer)
+	n, at, err := l.receive(c)
 	if err == errAgain { //nolint:errorlint // never wrapped
 		return false
 	}
@@ -130,15 +134,19 @@ func (l *loop) read(c *conn, hungUp bool) (ended bool) {
 		return l.reconnect(c, err)
 	}
 	outcome, ended := c.exchange.receive(l.buffer[:n], err)
+	if c.exchange.reusable = c.exchange.reusable && !hungUp; !c.exchange.reusable {
+		l.attend()
+	}
 	if ended {
-		c.exchange.reusable = c.exchange.reusable && !hungUp
-		l.end(c, outcome)
+		l.endAt(c, outcome, at)
 	}
 	return ended
 }
 
-func (l *loop) end(c *conn, outcome load.Outcome) {
-	l.lane.Done(c.ticket, outcome, l.lane.Now())
+func (l *loop) end(c *conn, outcome load.Outcome) { l.endAt(c, outcome, l.lane.Now()) }
+
+func (l *loop) endAt(c *conn, outcome load.Outcome, at time.Duration) {
+	l.lane.Done(c.ticket, outcome, at)
 	l.unlink(c)
 	if c.exchange.reusable && l.keepAlive && !c.blocked {
 		c.place, l.idle = len(l.idle), append(l.idle, c)

@@ -30,7 +30,10 @@ type poller struct {
 	events    [512]unix.EpollEvent
 }
 
-const timerEvent = -1
+const (
+	timerEvent    = -1
+	shortestSleep = 25 * time.Microsecond // about what it costs to sleep at all
+)
 
 func newPoller(busyPoll bool) (*poller, error) {
 	fd, pollErr := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
@@ -86,13 +89,16 @@ func (p *poller) wait(d time.Duration) ([]unix.EpollEvent, error) {
 
 // ringWithin leaves the timer alone if it will ring soon enough.
 func (p *poller) ringWithin(d time.Duration, now time.Time) {
-	const shortest = 25 * time.Microsecond // about what it costs to sleep at all
-	d = max(d, shortest)
-	if p.rings.IsZero() || p.rings.Sub(now) > d+shortest {
+	d = max(d, shortestSleep)
+	if p.rings.IsZero() || p.rings.Sub(now) > d+shortestSleep {
 		p.rings = now.Add(d)
-		setting := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}
-		_, _, _ = unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(p.timer), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0) // it fails only on wrong arguments
+		p.setTimer(d)
 	}
+}
+
+func (p *poller) setTimer(d time.Duration) {
+	setting := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}
+	_, _, _ = unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(p.timer), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0) // it fails only on wrong arguments
 }
 
 func transmit(fd int, data []byte) (int, error) {
