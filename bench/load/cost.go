@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,13 +13,13 @@ import (
 	"strconv"
 
 	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
+	"github.com/evenkeel-go/evenkeel/internal/load"
 )
 
 const (
 	costSeconds = 3
 	costLength  = "3s"
 	connections = "64"
-	openRate    = 5000 // at twice this, vegeta on one CPU sometimes falls behind and collapses
 )
 
 // A side returns how many good replies it got, and what its whole process used.
@@ -50,13 +51,22 @@ func (b *bench) closed(url string) error {
 }
 
 func (b *bench) open(url string) error {
-	rate := strconv.Itoa(openRate)
-	perCPU, _, err := race(b.evenkeel(url, "--rate", rate), b.vegeta(url), b.evenkeel(url, "--rate", rate, "--batch", "900us"))
-	if err != nil {
-		return err
+	for _, rate := range []int{5000, 10_000} {
+		name := fmt.Sprintf("Requests a CPU-second, open at %s/s", load.FormatCount(rate))
+		ours := b.evenkeel(url, "--rate", strconv.Itoa(rate))
+		perCPU, _, err := race(ours, b.vegeta(url, rate))
+		switch {
+		case err == nil:
+			b.AtLeast(name+", against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
+		case errors.Is(err, errBehind) && rate > 5000: // a ratio to a peer that has collapsed would flatter
+			if perCPU, _, err = race(ours); err != nil {
+				return err
+			}
+			b.Note(name, perCPU[0], "k", errBehind.Error())
+		default:
+			return err
+		}
 	}
-	b.AtLeast("Requests a CPU-second, open at 5,000/s, against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
-	b.Note("The same, with `--batch 900us`", perCPU[2].Over(perCPU[1]), "x", measure.Against(perCPU[2], perCPU[1], "k"))
 	return nil
 }
 
@@ -84,15 +94,17 @@ func wrk(url string) side {
 	}
 }
 
+var errBehind = errors.New("vegeta did not hold this rate")
+
 // vegeta is charged for its attack alone, with no bodies kept, and not for its report.
-func (b *bench) vegeta(url string) side {
+func (b *bench) vegeta(url string, rate int) side {
 	targets, results := filepath.Join(b.dir, "targets"), filepath.Join(b.dir, "results")
 	return func() (float64, measure.Usage, error) {
 		if err := os.WriteFile(targets, []byte("GET "+url+"\n"), 0o600); err != nil {
 			return 0, measure.Usage{}, err
 		}
 		_, usage, err := measure.RunOn(generatorCPU, "vegeta", "attack", "-targets", targets, "-output", results,
-			"-rate", strconv.Itoa(openRate), "-duration", costLength, "-max-body", "0")
+			"-rate", strconv.Itoa(rate), "-duration", costLength, "-max-body", "0")
 		if err != nil {
 			return 0, usage, err
 		}
@@ -101,6 +113,10 @@ func (b *bench) vegeta(url string) side {
 		if err == nil {
 			err = json.Unmarshal(out, &report)
 		}
-		return report.Requests * report.Success, usage, err
+		good := report.Requests * report.Success
+		if err == nil && good < 0.99*float64(rate*costSeconds) {
+			err = errBehind
+		}
+		return good, usage, err
 	}
 }
