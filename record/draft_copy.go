@@ -51,8 +51,9 @@ func (d *draft) copyTable(node int, r Record) error {
 	if r.hasUnknownFields() {
 		d.bytes[node] = 1
 	}
-	for i := range r.table.fields {
-		f := &r.table.fields[i]
+	fields := r.span()
+	for i := range fields {
+		f := &fields[i]
 		if v := r.field(f); v.typ != nil {
 			if err := d.copyValue(d.enter(r.table, node, f), v); err != nil {
 				return err

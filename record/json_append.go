@@ -16,8 +16,9 @@ func (r Record) AppendJSON(dst []byte) []byte {
 		return append(dst, "null"...)
 	}
 	dst = append(dst, '{')
-	for i := range r.table.fields {
-		f := &r.table.fields[i]
+	fields := r.span()
+	for i := range fields {
+		f := &fields[i]
 		if v := r.field(f); v.typ != nil {
 			dst = append(v.appendJSON(append(dst, f.label...)), ',')
 		} else if f == r.table.key && f.kind.isScalar() && !f.deprecated {

@@ -46,6 +46,20 @@ func (r Record) field(f *field) value {
 	return v
 }
 
+// span returns the fields up to the last that can be stored, or that is the key. So
+// a nearly empty record of a wide table is quick to walk.
+func (r Record) span() []field {
+	t := r.table
+	if t.isStruct {
+		return t.fields
+	}
+	n := (r.data.u16(int(r.vtable)) - vtableHeader) / 2
+	if t.key != nil {
+		n = max(n, t.key.id+1)
+	}
+	return t.fields[:min(n, len(t.fields))]
+}
+
 // hasUnknownFields reports whether a table stores a field past its schema's last.
 func (r Record) hasUnknownFields() bool {
 	for entry := vtableHeader + 2*len(r.table.fields); entry < r.data.u16(int(r.vtable)); entry += 2 {

@@ -56,6 +56,7 @@ var refusals = map[string]string{
 	`table T {} union U : int { T }`:                      "underlying type for a union",
 	`table T { a: [[int]]; }`:                             "vector of vectors",
 	`table T { a: float = rad(180); }`:                    "column 22: the function rad is not supported",
+	" \n":                                                 "the file is empty",
 	`table T { a: int (mine); }`:                          `unknown attribute "mine"`,
 	`table T {} { a: 1 }`:                                 "JSON object",
 	`message T {}`:                                        `unknown declaration "message"`,

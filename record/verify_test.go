@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -132,6 +133,19 @@ func TestSharingIsBounded(t *testing.T) {
 	}
 	buf = append(append(buf, words(n)...), make([]byte, n+1)...)
 	fails(t, errOf(tableT(`table T { texts: [string]; }`).Open(buf)), "shares so much")
+}
+
+func TestSharingOfWideTablesIsBounded(t *testing.T) {
+	var fields strings.Builder
+	for i := range 8000 {
+		fmt.Fprintf(&fields, "f%d: int;", i)
+	}
+	wide := tableT(`table T { left: T; right: T;` + fields.String() + `}`)
+	equal(t, strings.Count(jsonOf(must(wide.Open(chain(11)))), "{"), 1<<11-1)
+	fails(t, errOf(wide.Open(chain(12))), "shares so much")
+
+	keyed := tableT(`table T { left: T; right: T; other: int; k: int = 7 (key); }`)
+	equal(t, jsonOf(must(keyed.Open(chain(2)))), `{"left":{"k":7},"right":{"k":7},"k":7}`)
 }
 
 func TestDepthIsBounded(t *testing.T) {

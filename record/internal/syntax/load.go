@@ -42,6 +42,9 @@ func Load(fsys fs.FS, name string) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.TrimSpace(text) == "" {
+		return nil, Pos{File: name, Line: 1, Column: 1}.Errorf("the file is empty")
+	}
 	return &l.Schema, l.parse(name, text)
 }
 
