@@ -83,10 +83,9 @@ func (c SpoolConfig) Validate() error {
 const leastSpool = 16 << 10
 
 func (c *SpoolConfig) options() journal.Options {
-	window := c.CommitWindow.Or(2 * time.Millisecond)
 	return journal.Options{
 		MaxBytes: sizeOr(c.MaxSize, 10<<30), MinFreeBytes: sizeOr(c.MinFree, 256<<20),
-		MaxAge: time.Duration(c.Retention), Window: window, MaxWindow: window + min(4*window, 8*time.Millisecond),
+		MaxAge: time.Duration(c.Retention), Window: c.CommitWindow.Or(2 * time.Millisecond),
 	}
 }
 

@@ -11,9 +11,6 @@ import (
 const (
 	retryEvery = 250 * time.Millisecond
 	tidyEvery  = time.Minute
-
-	crowd = 32                     // records in a group, from which the journal is under load
-	lull  = 250 * time.Microsecond // with no record, after which no more are expected
 )
 
 // committer is the one goroutine that touches the files.
@@ -22,8 +19,7 @@ type committer struct {
 	store     *store
 	unwritten []byte // the end of flushing.frames
 	began     time.Time
-	grouped   uint64 // how many records the last commit took
-	busy      bool   // under the lock
+	busy      bool // under the lock
 	timer     *time.Timer
 	watchdog  *time.Timer
 }
@@ -37,7 +33,7 @@ func newCommitter(j *Journal, s *store) *committer {
 func (c *committer) run() {
 	for {
 		c.sleep(c.idleTime(), c.work)
-		c.gather()
+		c.sleep(c.opts.Window-time.Since(c.began), c.hurry)
 
 		c.mu.Lock()
 		closing := c.closing
@@ -51,21 +47,6 @@ func (c *committer) run() {
 	}
 }
 
-// gather lets a group grow. A commit costs as much CPU as dozens of requests do.
-func (c *committer) gather() {
-	hurried := c.sleep(c.opts.Window-time.Since(c.began), c.hurry)
-	for !hurried && c.grouped >= crowd && time.Since(c.began) < c.opts.MaxWindow && !c.isLull() {
-		hurried = c.sleep(2*lull, c.hurry)
-	}
-}
-
-func (c *committer) isLull() bool {
-	now := c.opts.Now().UnixNano()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return time.Duration(now-c.lastTime).Abs() > lull
-}
-
 func (c *committer) idleTime() time.Duration {
 	switch {
 	case errors.Is(c.fault, ErrFull):
@@ -76,18 +57,16 @@ func (c *committer) idleTime() time.Duration {
 	return tidyEvery
 }
 
-func (c *committer) sleep(d time.Duration, wake <-chan struct{}) (woken bool) {
+func (c *committer) sleep(d time.Duration, wake <-chan struct{}) {
 	if d <= 0 {
-		return false
+		return
 	}
 	c.timer.Reset(d)
 	select {
 	case <-wake:
-		woken = true
 	case <-c.timer.C:
 	}
 	c.timer.Stop()
-	return woken
 }
 
 // commit writes what has been appended, and deletes what is due. What a full disk
@@ -137,7 +116,7 @@ func (c *committer) begin() leave {
 	if len(c.unwritten) == 0 {
 		c.flushing.frames = c.flushing.frames[:0]
 		c.filling, c.flushing = c.flushing, c.filling
-		c.unwritten, c.grouped, c.taken = c.flushing.frames, c.stats.Last-c.taken, c.stats.Last
+		c.unwritten, c.taken = c.flushing.frames, c.stats.Last
 		c.review()
 	}
 	return c.leave

@@ -27,9 +27,6 @@ type Options struct {
 	// Window is the least time from one commit to the next. A longer one makes
 	// larger groups, and costs less CPU. Sync, Close and a filling buffer cut it short.
 	Window time.Duration
-	// MaxWindow is how far the window may stretch under load, while records keep
-	// coming without a lull. Writers that all wait are not kept waiting for it.
-	MaxWindow time.Duration
 	// BufferBytes is how much may wait for the next commit: 8 MiB by default. As
 	// much again may be in the commit under way.
 	BufferBytes int
