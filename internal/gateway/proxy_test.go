@@ -4,8 +4,8 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -190,14 +190,16 @@ func TestTrailersPassBothWays(t *testing.T) {
 }
 
 func TestFailuresHideTheBackEnd(t *testing.T) {
-	dead := httptest.NewServer(nil)
-	dead.Close()
+	// A client's port refuses connections, and unlike a closed listener's, is given to no other server.
+	holder := must(net.Dial("tcp", strings.TrimPrefix(serve(t, echo), "http://")))
+	defer holder.Close()
+	dead := "http://" + holder.LocalAddr().String()
 	onBothTransports(t, func(t *testing.T, serve func(http.HandlerFunc) string) {
 		slow := serve(func(_ http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		})
-		g := start(t, "routes: [{path: /dead, to: [%q]}, {path: /slow, to: [%q], timeout: 30ms}]", dead.URL, slow)
+		g := start(t, "routes: [{path: /dead, to: [%q]}, {path: /slow, to: [%q], timeout: 30ms}]", dead, slow)
 		testenv.Do(t, "POST", g.url+"/slow", strings.Repeat("x", 2*smallBody)).Expect(t, 504)
 		if body := g.get("/dead").Expect(t, 502).Body + g.get("/slow").Expect(t, 504).Body; strings.Contains(body, "127.0.0.1") {
 			t.Errorf("an address is shown: %s", body)
