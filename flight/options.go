@@ -27,7 +27,8 @@ type Options struct {
 
 	// Window is how much trace is kept in memory: 5 s by default. A busy program
 	// keeps less, since the trace is also held to about 16 MiB, or a quarter of
-	// MaxBytes if that is less.
+	// MaxBytes if that is less. The runtime keeps at least the last second or so,
+	// whatever its size, and a recording that is larger than MaxBytes fails.
 	Window time.Duration
 
 	// MaxBytes and Keep bound the size and the number of the recordings in Dir: 256 MiB

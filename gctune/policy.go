@@ -25,6 +25,8 @@ type policy struct {
 	floor   floor
 	ceiling ceiling
 	share   float64
+
+	lag int64 // how far the soft limit has yet to come down, as memory is given back
 }
 
 // A plan is the runtime's two settings, and why.
@@ -54,6 +56,7 @@ func newPolicy(opts Options, r reading) *policy {
 
 func (p *policy) decide(r reading, b budget) plan {
 	p.learn(r, b)
+	p.lag = 0
 
 	space := room{softLimit: math.MaxInt64, goal: math.MaxInt64, peak: 4 * maxSize}
 	if b.limit > 0 {
@@ -85,6 +88,9 @@ func (p *policy) decide(r reading, b budget) plan {
 // pacer shortens by however much the heap is over the soft limit. So it ends above the
 // fence, by (k-1)/(k+1) of what it began below. That must fit too, for the largest jump
 // that the defaults would survive: to half of the room.
+//
+// The fence comes down no faster than memory is given back. The pacer takes all that is
+// held above it, even free pages, off the goal, and makes whoever allocates release them.
 func (p *policy) lift(usual plan, r reading, space room) plan {
 	k := max(float64(space.peak/2)/float64(r.live+1), 1)
 	late := (k - 1) / (k + 1)
@@ -95,8 +101,10 @@ func (p *policy) lift(usual plan, r reading, space room) plan {
 		return usual
 	}
 	begins := float64(r.live) + earliestStart*float64(goal-r.live)
-	fence := min(goal+goal/2, int64((float64(space.peak)+late*begins)/(1+late)))
-	lifted := plan{percentFor(goal, r), min(limitFor(fence, r.overhead+r.unused), space.softLimit), Floor}
+	furthest := min(limitFor(int64((float64(space.peak)+late*begins)/(1+late)), r.overhead+r.unused), space.softLimit)
+	fence := min(limitFor(goal+goal/2, r.overhead+r.unused), furthest)
+	p.lag = max(min(r.mapped, r.softLimit, furthest)-fence, 0)
+	lifted := plan{percentFor(goal, r), fence + p.lag, Floor}
 	if goal < p.floor.size {
 		lifted.reason = Limit
 	}

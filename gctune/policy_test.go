@@ -183,6 +183,26 @@ func TestFloorLeavesRoomForALateCycle(t *testing.T) {
 	})
 }
 
+func TestFenceFallsAsMemoryIsGivenBack(t *testing.T) {
+	m := newModel(Options{Floor: 64 * mib}, 2*mib, 0, limited(1024))
+	fence := m.plan.softLimit
+	for _, step := range []struct{ softLimit, mapped, want int64 }{
+		{960 * mib, 500 * mib, 500 * mib},
+		{500 * mib, 400 * mib, 400 * mib},
+		{400 * mib, 500 * mib, 400 * mib}, // a late cycle does not push it up
+		{400 * mib, 20 * mib, fence},
+	} {
+		m.softLimit, m.mapped = step.softLimit, step.mapped
+		if m.tune(); m.plan.softLimit != step.want || m.lag != step.want-fence {
+			t.Errorf("%+v gave %+v, with a lag of %d", step, m.plan, m.lag)
+		}
+	}
+	m.softLimit, m.mapped = math.MaxInt64, 2048*mib
+	if m.tune(); m.plan.softLimit > 960*mib {
+		t.Errorf("memory held over the limit gave %+v", m.plan)
+	}
+}
+
 func TestFloatingGarbageIsNoReasonToGoOver(t *testing.T) {
 	for garbage, yields := range map[int64]bool{40 * mib: false, 8 * mib: true} {
 		var c ceiling

@@ -134,45 +134,46 @@ func (t *Tuner) run() {
 		case <-t.collected:
 			t.tune()
 		case <-ticker.C:
-			if r := t.tune(); !t.operator && idle.hoards(r) {
+			if r, lag := t.tune(); !t.operator && idle.hoards(r, r.softLimit-lag) {
 				debug.FreeOSMemory()
-				idle.kept = t.tune().mapped
+				r, _ = t.tune()
+				idle.kept = r.mapped
 			}
 		}
 	}
 }
 
-// An idler spots a quiet process that is over its soft limit. Only allocation starts a
+// An idler spots a quiet process that holds more than its share. Only allocation starts a
 // cycle, so it would sit on its garbage for minutes while memory outside grew into it.
 type idler struct {
 	allocated int64 // at the last tick
 	kept      int64 // what the last try could not give back
 }
 
-func (i *idler) hoards(r reading) bool {
+func (i *idler) hoards(r reading, share int64) bool {
 	quiet := r.allocated-i.allocated < mib
-	if i.allocated = r.allocated; r.mapped <= r.softLimit {
+	if i.allocated = r.allocated; r.mapped <= share {
 		i.kept = 0
 		return false
 	}
 	return quiet && r.mapped > i.kept+runtimeMinimum
 }
 
-// tune returns the runtime as it has left it.
-func (t *Tuner) tune() reading {
+// tune returns the runtime as it has left it, and how far the soft limit has yet to fall.
+func (t *Tuner) tune() (_ reading, lag int64) {
 	t.tuning.Lock()
 	defer t.tuning.Unlock()
 	if t.stopped {
-		return reading{}
+		return reading{}, 0
 	}
 	r := t.gauge.read()
 	b := t.host.budget(r)
 	next := t.policy.decide(r, b)
 	if t.operator {
-		return t.report(Operator, b)
+		return t.report(Operator, b), 0
 	}
 	next.apply()
-	return t.report(next.reason, b)
+	return t.report(next.reason, b), t.policy.lag
 }
 
 // apply never leaves a high GOGC without its fence, even between the two calls.

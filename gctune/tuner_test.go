@@ -71,6 +71,21 @@ func TestFloorSavesCycles(t *testing.T) {
 	}
 }
 
+func TestFloorHoldsAfterALargeHeapHasGone(t *testing.T) {
+	held := make([]byte, 300*mib)
+	runtime.KeepAlive(held)
+	runtime.GC()
+	tuner, err := start(Options{Floor: 64 * mib}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tuner.Stop()
+	if stats := tuner.Stats(); stats.Goal/mib != 64 {
+		t.Errorf("at first: %+v", stats)
+	}
+	testenv.Eventually(t, "the memory to be given back", func() bool { return tuner.Stats().SoftLimit < 128*mib })
+}
+
 func TestGoalsAreThePacers(t *testing.T) {
 	defer plan{percent: 100, softLimit: math.MaxInt64}.apply()
 	for _, live := range []int{0, 3 * mib, 40 * mib} {
