@@ -43,6 +43,7 @@ type root struct {
 	Delivery deliveryCommands `cmd:"" help:"Work with a tariff book."`
 	Phones   phonesCommands   `cmd:"" help:"Work with the phones service's keys and data."`
 	Events   eventsCommands   `cmd:"" help:"Read, check and drain collected events."`
+	GraphQL  graphqlCommands  `cmd:"" name:"graphql" help:"Work with the gateway's GraphQL schema."`
 	Load     loadCommands     `cmd:"" help:"Load-test any HTTP service."`
 	Record   recordCommands   `cmd:"" help:"Convert records to and from JSON, and check a change of schema."`
 	Version  versionCommand   `cmd:"" help:"Print the version."`

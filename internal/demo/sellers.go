@@ -14,7 +14,7 @@ import (
 
 const revealExample = `{"viewer":"v1","items":[{"item":"1","user":"1","category":"bikes"},{"item":"2","user":"2","category":"cars"},{"item":"3","user":"3","category":"cars"}]}`
 
-// addSellers imports 60 sellers, each with a listing of the same ID. One in three
+// addSellers imports the sellers, each with a listing of the same ID. One in three
 // has tracking on, and one in three an anonymous number. All numbers are in
 // 555-0100 to 555-0199, which are kept for fiction.
 func addSellers(ctx context.Context, configFile string, log io.Writer) error {
@@ -25,10 +25,10 @@ func addSellers(ctx context.Context, configFile string, log io.Writer) error {
 	if _, err := keyring.Generate(string(site.KeyFile)); err != nil {
 		return err
 	}
-	sellers, leases := []byte("user,phone\n"), []byte("kind,number,user,item,until\n")
+	numbers, leases := []byte("user,phone\n"), []byte("kind,number,user,item,until\n")
 	nextMonth := time.Now().AddDate(0, 1, 0).Format(time.DateOnly)
-	for id := 1; id <= 60; id++ {
-		sellers = fmt.Appendf(sellers, "%d,(202) 555-01%02[1]d\n", id)
+	for id := 1; id <= sellers; id++ {
+		numbers = fmt.Appendf(numbers, "%d,(202) 555-01%02[1]d\n", id)
 		switch id % 3 {
 		case 1:
 			leases = fmt.Appendf(leases, "tracking,(312) 555-01%02d,%[1]d,,\n", id)
@@ -38,7 +38,7 @@ func addSellers(ctx context.Context, configFile string, log io.Writer) error {
 	}
 
 	path := filepath.Join(filepath.Dir(configFile), "import.csv")
-	for _, table := range [][]byte{sellers, leases} {
+	for _, table := range [][]byte{numbers, leases} {
 		if err := os.WriteFile(path, table, 0o600); err != nil {
 			return err
 		}

@@ -9,19 +9,11 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/auth"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/graphql"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/httpcache"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/message"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/routing"
 )
-
-// A Call is a request that the gateway makes itself, for a visitor.
-type Call struct {
-	Route  string // a name; the route may be internal
-	Method string
-	Target string // the whole path and query on the back end, escaped
-	Header message.Header
-	Body   []byte
-}
 
 // A Caller makes calls for one visit. It checks each kind of credentials once, however
 // many calls need it. Its methods may run at once.
@@ -40,7 +32,7 @@ func (v *Visit) Caller() *Caller {
 // Call goes through the route's methods, auth, rate, request_headers, cache, shed and
 // back ends, as a request from the visitor would. Of the visitor's own header, it passes
 // on only what traces the request. The problem is safe to show.
-func (c *Caller) Call(ctx context.Context, call Call) (*message.Reply, *access.Problem) {
+func (c *Caller) Call(ctx context.Context, call graphql.Call) (*message.Reply, *access.Problem) {
 	v := c.visit
 	r := v.edition.named[call.Route]
 	path, _, _ := strings.Cut(call.Target, "?")
@@ -58,7 +50,10 @@ func (c *Caller) Call(ctx context.Context, call Call) (*message.Reply, *access.P
 	}
 
 	req := &message.Request{Method: call.Method, Host: v.host, Target: call.Target, Body: call.Body}
+	// A schema may put the identity in a header, which the back end need not list in Vary.
+	key := httpcache.Key{Host: v.host, Target: call.Target, Site: v.site + "\n\n" + r.Name}
 	for _, f := range call.Header {
+		key.Site += "\n" + f.Name + ": " + f.Value
 		if name := http.CanonicalHeaderKey(f.Name); mayClaim(name, false) && !message.IsHop(name) && !isTracing(name) {
 			req.Header.Add(name, f.Value)
 		}
@@ -68,7 +63,12 @@ func (c *Caller) Call(ctx context.Context, call Call) (*message.Reply, *access.P
 			req.Header = append(req.Header, f)
 		}
 	}
-	return r.send(ctx, v, p.identity, req, httpcache.Key{Host: v.host, Target: call.Target, Site: v.site + "\n\n" + r.Name})
+	return r.send(ctx, v, p.identity, req, key)
+}
+
+// remember spares a check that has been made. It comes before any call.
+func (c *Caller) remember(checker auth.Checker, id *auth.Identity) {
+	c.checks[checker] = func() (*auth.Identity, *access.Problem) { return id, nil }
 }
 
 func (c *Caller) identify(ctx context.Context, v *Visit, r *route) (*auth.Identity, *access.Problem) {

@@ -13,6 +13,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/auth"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/backend"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/graphql"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/routing"
 	"github.com/evenkeel-go/evenkeel/shed"
 )
@@ -39,6 +40,9 @@ type Route struct {
 	ResponseHeaders HeaderRules `yaml:"response_headers"`
 	CORS            *CORS       `yaml:"cors"`
 	Compress        *bool       `yaml:"compress"`
+
+	GraphQL config.Path     `yaml:"graphql"`
+	Queries graphql.Options `yaml:"queries"`
 
 	To            []backend.Address `yaml:"to"`
 	CA            config.Path       `yaml:"ca"`
@@ -86,7 +90,7 @@ func (r *Route) backends() (addresses []string) {
 
 // Validate refuses a setting that would do nothing, since whoever wrote it relies on it.
 func (r *Route) Validate() error {
-	var errs []error
+	errs := []error{r.validateGraphQL()}
 	refuse := func(wrong bool, text string) {
 		if wrong {
 			errs = append(errs, errors.New(text))
@@ -95,7 +99,7 @@ func (r *Route) Validate() error {
 	open := r.Auth.kind == byNothing
 	refuse(r.Path == "" && !r.Internal, "a route needs a path, such as /api/")
 	refuse(r.Name == "" && r.Internal, "an internal route needs a name, as nothing else leads to it")
-	refuse(len(r.To) == 0, `a route needs back ends, as in to: ["http://127.0.0.1:9001"]`)
+	refuse(len(r.To) == 0 && r.GraphQL == "", `a route needs back ends, as in to: ["http://127.0.0.1:9001"]`)
 	refuse(len(slices.Compact(slices.Sorted(slices.Values(r.backends())))) < len(r.To), "a back end is listed twice; keep one")
 	refuse(r.Timeout.Or(1) == 0 || r.StreamTimeout.Or(1) == 0, "a timeout of 0s would fail every request; allow some time, such as 30s")
 	refuse(open && (r.Guests || len(r.Scopes) > 0 || len(r.Claims) > 0), "guests, scopes and claims need auth")

@@ -14,6 +14,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/auth"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/backend"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/graphql"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/httpcache"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/ratelimit"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/routing"
@@ -130,6 +131,11 @@ func (e *edition) newRoute(c *Route) (*route, error) {
 		To: c.To, Authorities: authorities, Timeouts: r.timeouts, Shed: c.Shed, Health: c.Health,
 		Retries: int(*cmp.Or(c.Retries, new(uint8(defaultRetries)))),
 	})
+	if c.GraphQL != "" {
+		if r.graphql, err = e.openGraphQL(c, graphql.Setting{Log: e.service.log}); err != nil {
+			return nil, err
+		}
+	}
 	if c.Rate.Count > 0 {
 		r.limit = e.rates.Limit(r.label, c.Rate, int(c.Burst))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/graphql"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/message"
 	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
@@ -130,7 +131,7 @@ func TestCallsByName(t *testing.T) {
 routes:
 - {name: users, internal: true, to: [%q], methods: [GET, POST], auth: jwt, request_headers: {set: {X-Shop: main}}}
 - {name: pages, path: /pages/, strip_prefix: true, to: [%q], cache: 1h}`, jwtSecret, serve(t, echo), serve(t, counter()))
-	call := func(c Call, token string) testenv.Reply {
+	call := func(c graphql.Call, token string) testenv.Reply {
 		r, v := httptest.NewRequest(http.MethodPost, "/graphql", nil), new(Visit)
 		r.Header = http.Header{"Authorization": {token}, "Cookie": {"a=1"}, "Traceparent": {"00-1-2-01"}}
 		v.begin(g.current.Load(), r, &conn{peerText: "192.0.2.1"})
@@ -143,20 +144,20 @@ routes:
 	}
 	ann := bearer("sub", "ann")[len("Authorization: "):]
 
-	got := seenIn(t, call(Call{Route: "users", Method: "POST", Target: "/users/a%2Fb", Body: []byte("{}"),
+	got := seenIn(t, call(graphql.Call{Route: "users", Method: "POST", Target: "/users/a%2Fb", Body: []byte("{}"),
 		Header: message.Header{{Name: "x-lang", Value: "et"}, {Name: "x-identity-subject", Value: "root"}, {Name: "content-length", Value: "1"}}}, ann))
 	expectHeader(t, got.Header, "X-Identity-Subject: ann", "X-Lang: et", "X-Shop: main", "Traceparent: 00-1-2-01", "X-Forwarded-For: 192.0.2.1", "Cookie", "Authorization")
 	if got.Target != "/users/a%2Fb" || got.Body != "{}" {
 		t.Errorf("%+v", got)
 	}
-	call(Call{Route: "users", Method: "GET", Target: "/"}, "").Expect(t, 401)
-	call(Call{Route: "users", Method: "PUT", Target: "/"}, ann).Expect(t, 405)
-	call(Call{Route: "other", Method: "GET", Target: "/"}, ann).Expect(t, 404)
+	call(graphql.Call{Route: "users", Method: "GET", Target: "/"}, "").Expect(t, 401)
+	call(graphql.Call{Route: "users", Method: "PUT", Target: "/"}, ann).Expect(t, 405)
+	call(graphql.Call{Route: "other", Method: "GET", Target: "/"}, ann).Expect(t, 404)
 	for _, target := range []string{"/users/%2e%2e/admin", "/a HTTP/1.1\r\nHost: b", "http://other.example/", ""} {
-		call(Call{Route: "users", Method: "GET", Target: target}, ann).Expect(t, 400)
+		call(graphql.Call{Route: "users", Method: "GET", Target: target}, ann).Expect(t, 400)
 	}
-	call(Call{Route: "users", Method: "GET", Target: "/", Header: message.Header{{Name: "A", Value: "1\r\nB: 2"}}}, ann).Expect(t, 400)
+	call(graphql.Call{Route: "users", Method: "GET", Target: "/", Header: message.Header{{Name: "A", Value: "1\r\nB: 2"}}}, ann).Expect(t, 400)
 	for range 2 {
-		call(Call{Route: "pages", Method: "GET", Target: "/1"}, ann).Expect(t, 200, "call 1.")
+		call(graphql.Call{Route: "pages", Method: "GET", Target: "/1"}, ann).Expect(t, 200, "call 1.")
 	}
 }

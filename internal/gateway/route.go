@@ -10,6 +10,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/auth"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/backend"
+	"github.com/evenkeel-go/evenkeel/internal/gateway/graphql"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/httpcache"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/message"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/ratelimit"
@@ -41,6 +42,7 @@ type route struct {
 	limit    *ratelimit.Limit
 	cached   *httpcache.Route
 	pool     *backend.Pool
+	graphql  *graphql.Endpoint // which answers in the pool's place, or nil
 	timeouts backend.Timeouts
 }
 

@@ -80,6 +80,9 @@ func (x *exchange) answer() *message.Reply {
 	if problem = x.compose(); problem != nil {
 		return replyOf(problem)
 	}
+	if x.route.graphql != nil {
+		return x.route.query(ctx, &x.Visit, x.identity, &x.request)
+	}
 	reply, problem := x.route.send(ctx, &x.Visit, x.identity, &x.request, httpcache.Key{Host: x.host, Target: x.target, Site: x.site})
 	if problem != nil {
 		return replyOf(problem)

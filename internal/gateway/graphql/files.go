@@ -16,6 +16,19 @@ import (
 
 const maxFileBytes = 16 << 20
 
+// fileFaults each name a file and a line.
+type fileFaults []string
+
+func (f fileFaults) Error() string    { return strings.Join(f, "\n") }
+func (f fileFaults) Faults() []string { return f }
+
+func (f fileFaults) orNil() error {
+	if len(f) == 0 {
+		return nil
+	}
+	return f
+}
+
 // readSources reads a file, or those in and below a folder that have one of the endings.
 func readSources(path string, endings ...string) (sources []*ast.Source, err error) {
 	info, err := os.Stat(path)

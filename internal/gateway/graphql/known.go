@@ -2,7 +2,6 @@ package graphql
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -24,11 +23,11 @@ func (e *Endpoint) readKnown(path string) (*known, error) {
 		return nil, err
 	}
 	k := &known{map[string]*document{}, map[hash]*document{}}
-	var errs []error
+	var errs fileFaults
 	add := func(where, id, text string) {
 		d, faults := e.parse(text)
 		if faults != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", where, faults))
+			errs = append(errs, fmt.Sprintf("%s: %v", where, faults))
 		}
 		k.byID[id], k.byID[fmt.Sprintf("%x", sha256.Sum256([]byte(text)))], k.byTokens[hashOfTokens(text)] = d, d, d
 	}
@@ -36,7 +35,7 @@ func (e *Endpoint) readKnown(path string) (*known, error) {
 		if !strings.EqualFold(filepath.Ext(s.Name), ".json") {
 			add(s.Name, "", s.Input)
 		} else if manifest := parseJSON([]byte(s.Input)); !manifest.isObject() {
-			errs = append(errs, fmt.Errorf("%s is not a JSON object", s.Name))
+			errs = append(errs, fmt.Sprintf("%s is not a JSON object", s.Name))
 		} else if operations := manifest.member("operations"); operations.isList() {
 			for _, op := range operations.items {
 				add(s.Name+", "+op.member("name").String(), op.member("id").String(), op.member("body").String())
@@ -48,7 +47,7 @@ func (e *Endpoint) readKnown(path string) (*known, error) {
 		}
 	}
 	delete(k.byID, "")
-	return k, errors.Join(errs...)
+	return k, errs.orNil()
 }
 
 func (k *known) find(r *request) (*document, faults) {

@@ -50,7 +50,7 @@ type schemaReader struct {
 	*schema
 	Setting
 	batches map[string]int // each batch endpoint's number
-	errs    []error
+	errs    fileFaults
 }
 
 func readSchema(sources []*ast.Source, s Setting) (*schema, error) {
@@ -74,7 +74,7 @@ func readSchema(sources []*ast.Source, s Setting) (*schema, error) {
 	if s.introspects() {
 		r.introspect()
 	}
-	return r.schema, errors.Join(r.errs...)
+	return r.schema, r.errs.orNil()
 }
 
 // placed words an error of the parser as ours are.
@@ -86,7 +86,7 @@ func placed(err error) error {
 }
 
 func (r *schemaReader) failf(p *ast.Position, format string, args ...any) {
-	r.errs = append(r.errs, fmt.Errorf("%s line %d: %s", p.Src.Name, p.Line, fmt.Sprintf(format, args...)))
+	r.errs = append(r.errs, fmt.Sprintf("%s line %d: %s", p.Src.Name, p.Line, fmt.Sprintf(format, args...)))
 }
 
 // hideOwn takes out what clients have no use for, and @defer, which is not served.

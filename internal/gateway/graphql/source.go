@@ -96,7 +96,7 @@ var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.Met
 func (r sourceReader) checkRoute(s *source, p *ast.Position) {
 	switch route, ok := r.Routes[s.route]; {
 	case !ok:
-		r.failf(p, "%v; it needs a name, and back ends", config.Unknown("route", s.route, slices.Sorted(maps.Keys(r.Routes))))
+		r.failf(p, "%v", config.Unknown("route", s.route, slices.Sorted(maps.Keys(r.Routes))))
 	case !slices.Contains(methods, s.method):
 		r.failf(p, "%v", config.Unknown("method", s.method, methods))
 	case len(route.Methods) > 0 && !slices.Contains(route.Methods, s.method):

@@ -1,0 +1,6 @@
+schema: [schema.graphql]
+exec: {filename: generated/generated.go, package: generated}
+model: {filename: model/generated.go, package: model}
+autobind: [peer/model]
+skip_mod_tidy: true
+skip_validation: true
