@@ -60,7 +60,7 @@ linters:
     rules:
       # These errors are named for what they are to a user.
       - linters: [errname]
-        text: "`(Problem|Faults?)`"
+        text: "`(Problem|(file)?Faults?)`"
 
 formatters:
   enable: [gofmt, goimports]

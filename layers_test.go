@@ -49,7 +49,7 @@ var (
 	}
 
 	// models know nothing of HTTP, SQL or files.
-	models      = []string{"internal/delivery/tariff", "internal/phones/lookup", "internal/phones/number", "internal/phones/quota"}
+	models      = []string{"internal/delivery/tariff", "internal/phones/lookup", "internal/phones/number", "internal/phones/quota", "internal/collector/event", "internal/collector/rawjson"}
 	notInModels = []string{"net/http", "os", "database/sql", fasthttp, module + "internal/table", module + "internal/httpd"}
 )
 

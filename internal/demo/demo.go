@@ -73,7 +73,7 @@ tokens:
   - {name: demo, secret: %[4]q, scopes: ["delivery:manage", "phones:reveal", "phones:manage", "phones:route", "phones:real"]}
 delivery: {tariffs: ./tariffs}
 phones: {key_file: ./phones.key, region: US, anonymous_categories: [cars, property], viewer_quota: 50}
-collector: {}
+collector: {trusted_proxies: [127.0.0.1]}
 gateway:
   listen: %[3]q
   routes:

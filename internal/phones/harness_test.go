@@ -128,9 +128,9 @@ func (s *shop) expectNoRealNumber() {
 		}
 		data, err := os.ReadFile(path)
 		// 12025550100 to 12025550199 as text, and as 64 bits in either order.
-		for _, clear := range []string{realDigits, "(202) 555", "\x00\x00\x00\x02\xcc\xc7\x55", "\x55\xc7\xcc\x02\x00\x00\x00"} {
-			if bytes.Contains(data, []byte(clear)) {
-				s.t.Errorf("%s has a real number: %q", path, clear)
+		for _, plain := range []string{realDigits, "(202) 555", "\x00\x00\x00\x02\xcc\xc7\x55", "\x55\xc7\xcc\x02\x00\x00\x00"} {
+			if bytes.Contains(data, []byte(plain)) {
+				s.t.Errorf("%s has a real number: %q", path, plain)
 			}
 		}
 		return err

@@ -28,13 +28,13 @@ func snapshotPath(dir string) string { return filepath.Join(dir, "cache.snapshot
 func (s *Service) keepsWarm() bool { return len(s.remotes) > 0 && s.resolver.MaxEntries > 0 }
 
 func (p *policy) cacheIdentity() [sha256.Size]byte {
-	text := string(p.Region)
+	text := []byte(p.Region)
 	for _, kind := range kinds {
-		if text += "\n"; p.source(kind) != nil {
-			text += string(p.source(kind).URL)
+		if text = append(text, '\n'); p.source(kind) != nil {
+			text = append(text, p.source(kind).URL...)
 		}
 	}
-	return sha256.Sum256([]byte(text))
+	return sha256.Sum256(text)
 }
 
 func (s *Service) writeSnapshot(w io.Writer, p *policy) error {

@@ -93,16 +93,15 @@ func (x *explainer) explain(f *field, at Step) {
 func (x *explainer) pathOf(f *field) string {
 	args, fault := x.coerceArguments(f, x.variables)
 	templates := []template{f.source.path}
-	written := f.source.written
+	path, _, _ := strings.Cut(f.source.written, "?")
+	var pairs []string
 	for _, p := range f.source.query {
-		if templates = append(templates, p.template); p.repeats {
-			written += map[bool]string{false: "?", true: "&"}[strings.Contains(written, "?")] + p.name + "=" + p.template.written
-		}
+		templates, pairs = append(templates, p.template), append(pairs, p.name+"="+p.template.written)
 	}
 	for _, t := range templates {
 		for _, ref := range slices.Concat(t.placeholders...) {
 			if fault != nil || ref.root != fromArgs || x.variables == nil && args.at(ref.trail) == nil {
-				return written
+				return strings.TrimSuffix(path+"?"+strings.Join(pairs, "&"), "?")
 			}
 		}
 	}

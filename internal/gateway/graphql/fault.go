@@ -3,6 +3,7 @@ package graphql
 import (
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -68,12 +69,11 @@ func callFault(status int, message string) *fault {
 type faults []*fault
 
 func (f faults) Error() string {
-	text := ""
-	for _, one := range f {
-		for _, l := range one.Locations[:min(len(one.Locations), 1)] {
-			text += fmt.Sprintf("line %d column %d: ", l.Line, l.Column)
+	lines := make([]string, len(f))
+	for i, one := range f {
+		if lines[i] = one.Message; len(one.Locations) > 0 {
+			lines[i] = fmt.Sprintf("line %d column %d: %s", one.Locations[0].Line, one.Locations[0].Column, one.Message)
 		}
-		text += one.Message + "\n"
 	}
-	return text[:len(text)-1]
+	return strings.Join(lines, "\n")
 }

@@ -28,8 +28,8 @@ func repeat(n int, format string) string {
 	return b.String()
 }
 
-func nested(n int, open, middle, end string) string {
-	return strings.Repeat(open, n) + middle + strings.Repeat(end, n)
+func nested(n int, open, middle string) string {
+	return strings.Repeat(open, n) + middle + strings.Repeat("}", n)
 }
 
 func loopRig(t testing.TB) *rig {
@@ -42,14 +42,14 @@ func loopRig(t testing.TB) *rig {
 func TestAQueryPastALimitMakesNoCall(t *testing.T) {
 	r := loopRig(t)
 	for query, part := range map[string]string{
-		"{ node { " + nested(19, "next {", "id", "}") + "} }":    "over 20 fields deep",
+		"{ node { " + nested(19, "next {", "id") + "} }":    "over 20 fields deep",
 		"{ node { " + repeat(101, "a#: id ") + "} }":             "over 100 aliases",
 		"{ node { " + repeat(2000, "id ") + "} }":                "over 2000 fields",
 		"{ node { id " + repeat(8000, "@a ") + "} }":             "token limit",
-		nested(5000, "{a", "", "}"):                              "nesting depth",
+		nested(5000, "{a", ""):                              "nesting depth",
 		"{ node { ...F } } fragment F on Node { next { ...F } }": "within itself",
 		"{ node { id } } fragment F on Node { id }":              "never used",
-		"{ node { " + nested(51, "... {", "id", "}") + "} }":     "over 50 deep",
+		"{ node { " + nested(51, "... {", "id") + "} }":     "over 50 deep",
 		"{ node { id } ... @defer { __typename } }":              "Unknown directive",
 		"subscription { node { id } }":                           "subscription",
 
@@ -59,21 +59,21 @@ func TestAQueryPastALimitMakesNoCall(t *testing.T) {
 			t.Errorf("%.100s has data", query)
 		}
 	}
-	r.ask(`query($f: Filter) { node(filter: $f) { id } }`, `{"f":`+nested(64, `{"not":`, "{}", "}")+`}`).Expect(t, 200, "over 64 deep")
+	r.ask(`query($f: Filter) { node(filter: $f) { id } }`, `{"f":`+nested(64, `{"not":`, "{}")+`}`).Expect(t, 200, "over 64 deep")
 	r.ask(`query($f: JSON) { node(any: [`+repeat(2000, "$f ")+`]) { id } }`, `{"f":"`+strings.Repeat("x", 500_000)+`"}`).Expect(t, 200, "over 1048576 bytes")
 	r.ask(strings.Repeat(" ", maxRequestBytes)).Expect(t, 413)
 	r.expectCalls()
 }
 
 func TestInterfacesDoNotMultiplyAPlan(t *testing.T) {
-	loopRig(t).expect(`{"node":{"next":null}}`, "{ node { "+nested(18, "next {", "id", "}")+"} }")
+	loopRig(t).expect(`{"node":{"next":null}}`, "{ node { "+nested(18, "next {", "id")+"} }")
 }
 
 func TestListsThatMultiplyAreStopped(t *testing.T) {
 	r := loopRig(t)
 	r.expect(`null LIMIT_EXCEEDED`, `{ node { ... on A { friends { each } } } }`)
 	r.expectCalls("GET /friends", "GET /node")
-	r.expect(`null LIMIT_EXCEEDED`, "{ node { ... on A { "+nested(8, "friends {", "id", "}")+"} } }")
+	r.expect(`null LIMIT_EXCEEDED`, "{ node { ... on A { "+nested(8, "friends {", "id")+"} } }")
 	r.expectCalls("GET /friends", "GET /node")
 
 	r.replies["GET /node"] = `"` + strings.Repeat("x", maxReceivedBytes) + `"`

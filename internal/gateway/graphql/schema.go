@@ -102,11 +102,12 @@ func (r *schemaReader) readType(d *ast.Definition) {
 		r.readTags(d)
 	}
 	for _, f := range d.Fields {
-		if r.Types[f.Type.Name()] == nil {
+		switch {
+		case r.Types[f.Type.Name()] == nil:
 			r.failf(f.Position, "the type %s is only for directives", f.Type.Name())
-		} else if d.Kind == ast.Object {
+		case d.Kind == ast.Object:
 			r.origins[f] = r.readOrigin(d, f)
-		} else if slices.ContainsFunc(f.Directives, isOurs) {
+		case slices.ContainsFunc(f.Directives, isOurs):
 			r.failf(f.Position, "%s.%s has a directive that works only on a type's own fields; put it on each type that implements %[1]s", d.Name, f.Name)
 		}
 	}

@@ -45,12 +45,12 @@ func (r *Ring) write() (*Ring, error) {
 	_, _ = rand.Read(secret) // it never fails
 	r.keys = append([]key{newKey(secret)}, r.keys...)
 
-	text := fileComment
+	text := []byte(fileComment)
 	for _, k := range r.keys {
-		text += fmt.Sprintf("%s%s # %v\n", keyPrefix, base64.StdEncoding.EncodeToString(k.secret), k.id)
+		text = fmt.Appendf(text, "%s%s # %v\n", keyPrefix, base64.StdEncoding.EncodeToString(k.secret), k.id)
 	}
 	return r, durable.WriteFile(durable.OS, r.path, 0o600, func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
+		_, err := w.Write(text)
 		return err
 	})
 }

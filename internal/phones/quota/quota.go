@@ -21,7 +21,7 @@ const Max = math.MaxUint16
 const (
 	// Time goes by quarter hours. With the one under way, five cover an hour, so
 	// a seller is counted for 60 to 75 minutes.
-	quarterHour = 15 * time.Minute
+	quarterLength = 15 * time.Minute
 	quarters    = 5
 
 	shards         = 64
@@ -87,7 +87,7 @@ func (v *Visit) Settle(limit int, shown func(i int) bool, refuse func(i int)) {
 	s := v.shard
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := quarter(time.Since(v.quota.start)/quarterHour) + quarters
+	now := quarter(time.Since(v.quota.start)/quarterLength) + quarters
 	s.sweep(now)
 
 	counts := v.group().countsOf(uint32(v.viewer>>32), now)

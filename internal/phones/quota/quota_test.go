@@ -42,7 +42,7 @@ func TestASellerIsCountedForAnHourToAnHourAndAQuarter(t *testing.T) {
 			{0, []int{1, 1, 2, 3, 2}, "+++-+"},
 			{time.Hour, []int{3, 1}, "-+"},
 			{time.Second, []int{3, 4, 1}, "++-"},
-			{256 * quarterHour, []int{5, 6, 3}, "++-"}, // a mark's time has come round
+			{256 * quarterLength, []int{5, 6, 3}, "++-"}, // a mark's time has come round
 		} {
 			time.Sleep(step.after)
 			if got := ask(q, 2, "viewer", step.sellers...); got != step.want {
@@ -61,7 +61,7 @@ func TestItAgreesWithAnExactCount(t *testing.T) {
 			for range 40 {
 				time.Sleep(time.Duration(rapid.IntRange(0, 20).Draw(t, "minutes")) * time.Minute)
 				viewer, seller := rapid.IntRange(0, 2).Draw(t, "viewer"), rapid.IntRange(0, 7).Draw(t, "seller")
-				seen, now := counted[viewer], time.Since(start)/quarterHour
+				seen, now := counted[viewer], time.Since(start)/quarterLength
 				for s, at := range seen {
 					if now-at >= quarters {
 						delete(seen, s)

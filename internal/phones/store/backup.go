@@ -77,11 +77,11 @@ func (o *Options) writeBackup(w io.Writer, db *bolt.DB) error {
 	return db.View(func(btx *bolt.Tx) error {
 		return o.Keys.Encrypt(w, backupPurpose, func(w io.Writer) error {
 			var b []byte
-			for r := range (&tx{btx: btx}).rows {
+			for r, err := range (&tx{btx: btx}).rows {
 				b = binary.BigEndian.AppendUint16(append(b[:0], byte(r.bucket)), uint16(len(r.key)))
 				b = append(append(binary.BigEndian.AppendUint16(b, uint16(len(r.value))), r.key...), r.value...)
-				if _, err := w.Write(b); err != nil {
-					return err
+				if _, failed := w.Write(b); failed != nil || err != nil {
+					return cmp.Or(err, failed)
 				}
 			}
 			return nil

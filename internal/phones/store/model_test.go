@@ -82,7 +82,7 @@ var (
 
 func (r *trial) expectLease(t *rapid.T, terms Terms, want number.Number) {
 	terms.NeedsLine = true
-	if l, err := r.Store.Lease(terms); isRefusal(t, err) != (want == 0) || err == nil && l.Number != want {
+	if l, err := r.Lease(terms); isRefusal(t, err) != (want == 0) || err == nil && l.Number != want {
 		t.Fatalf("got %d, %v; want %d", l.Number, err, want)
 	}
 }
@@ -97,17 +97,17 @@ func (r *trial) actions() map[string]func(*rapid.T) {
 		},
 		"erase": func(t *rapid.T) {
 			u := user.Draw(t, "user")
-			r.model.erase(u)
+			r.erase(u)
 			delete(r.saved, u)
 			must(t, r.Erase(u))
 		},
 		"track": func(t *rapid.T) {
 			u := user.Draw(t, "user")
-			r.expectLease(t, Terms{Kind: lookup.Tracking, User: u}, r.model.lease(lookup.Tracking, u, u, time.Now().AddDate(99, 0, 0)))
+			r.expectLease(t, Terms{Kind: lookup.Tracking, User: u}, r.lease(lookup.Tracking, u, u, time.Now().AddDate(99, 0, 0)))
 		},
 		"hide": func(t *rapid.T) {
 			u, i, until := user.Draw(t, "user"), item.Draw(t, "item"), time.Now().Add(time.Duration(rapid.IntRange(1, 6).Draw(t, "halves"))*time.Hour/2)
-			r.expectLease(t, Terms{Kind: lookup.Anonymous, User: u, Item: i, Until: MillisOf(until)}, r.model.lease(lookup.Anonymous, u, i, until))
+			r.expectLease(t, Terms{Kind: lookup.Anonymous, User: u, Item: i, Until: MillisOf(until)}, r.lease(lookup.Anonymous, u, i, until))
 		},
 		"release": func(t *rapid.T) {
 			u, i := user.Draw(t, "user"), item.Draw(t, "item")
@@ -131,7 +131,7 @@ func (r *trial) actions() map[string]func(*rapid.T) {
 
 func (r *trial) backUp(t *rapid.T) {
 	var backup bytes.Buffer
-	must(t, r.Store.Backup(&backup))
+	must(t, r.Backup(&backup))
 	copied, err := os.ReadFile(r.path())
 	must(t, err)
 	r.backup, r.copied, r.saved = backup.Bytes(), copied, maps.Clone(r.sellers)

@@ -82,7 +82,7 @@ func Open(o Options) (*Store, error) {
 func Check(o Options) error {
 	db, err := openFile(o.path(), true)
 	if err != nil {
-		return nil //nolint:nilerr // Open will say, if it matters
+		return nil // Open will say, if it matters
 	}
 	defer db.Close()
 	_, err = o.readMeta(db)
