@@ -42,14 +42,14 @@ func loopRig(t testing.TB) *rig {
 func TestAQueryPastALimitMakesNoCall(t *testing.T) {
 	r := loopRig(t)
 	for query, part := range map[string]string{
-		"{ node { " + nested(19, "next {", "id") + "} }":    "over 20 fields deep",
+		"{ node { " + nested(19, "next {", "id") + "} }":         "over 20 fields deep",
 		"{ node { " + repeat(101, "a#: id ") + "} }":             "over 100 aliases",
 		"{ node { " + repeat(2000, "id ") + "} }":                "over 2000 fields",
 		"{ node { id " + repeat(8000, "@a ") + "} }":             "token limit",
-		nested(5000, "{a", ""):                              "nesting depth",
+		nested(5000, "{a", ""):                                   "nesting depth",
 		"{ node { ...F } } fragment F on Node { next { ...F } }": "within itself",
 		"{ node { id } } fragment F on Node { id }":              "never used",
-		"{ node { " + nested(51, "... {", "id") + "} }":     "over 50 deep",
+		"{ node { " + nested(51, "... {", "id") + "} }":          "over 50 deep",
 		"{ node { id } ... @defer { __typename } }":              "Unknown directive",
 		"subscription { node { id } }":                           "subscription",
 

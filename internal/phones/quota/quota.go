@@ -22,7 +22,7 @@ const (
 	// Time goes by quarter hours. With the one under way, five cover an hour, so
 	// a seller is counted for 60 to 75 minutes.
 	quarterLength = 15 * time.Minute
-	quarters    = 5
+	quarters      = 5
 
 	shards         = 64
 	groupsPerShard = 4096    // 32 MiB in all
