@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ func (c *Caller) Call(ctx context.Context, call graphql.Call) (*message.Reply, *
 		return nil, problemOfRouting(&routing.MethodError{Allowed: r.methods()})
 	case routing.CheckPath(path) != nil:
 		return nil, problemOfRouting(routing.ErrClimbs)
+	case call.Pattern != "" && v.strays(r, call, path):
+		return nil, errStrays
 	}
 	p, problem := r.admit(ctx, v, c.identify)
 	if problem != nil {
@@ -64,6 +67,20 @@ func (c *Caller) Call(ctx context.Context, call graphql.Call) (*message.Reply, *
 		}
 	}
 	return r.send(ctx, v, p.identity, req, key)
+}
+
+var errStrays = &access.Problem{Status: http.StatusForbidden, Detail: "a value in the path leads under another route, which has auth"}
+
+// strays reports whether a call's values have taken it to a path that another route
+// guards on the same back end, as "admin" takes /pages/{name}/edit under /pages/admin/.
+func (v *Visit) strays(r *route, call graphql.Call, path string) bool {
+	meant, _ := v.edition.table.Find(v.host, call.Pattern, call.Method)
+	found, err := v.edition.table.Find(v.host, path, call.Method)
+	if err != nil {
+		return errors.Is(err, routing.ErrAmbiguous)
+	}
+	return found != meant && found != r && found.policy != nil &&
+		slices.ContainsFunc(found.backends(), func(b string) bool { return slices.Contains(r.backends(), b) })
 }
 
 // remember spares a check that has been made. It comes before any call.

@@ -21,12 +21,14 @@ func TestGraphQLCallsGoByTheirRoutes(t *testing.T) {
 	testenv.WriteFile(t, filepath.Join(g.dir, "schema.graphql"), `type Query {
 		cached: String @http(route: "pages", path: "/page", headers: ["X-Language: {header.X-Language}"])
 		secret: String @http(route: "secrets", path: "/secret")
+		page(name: ID!): String @http(route: "pages", path: "/{args.name}/edit")
 		dead: String @http(route: "dead", path: "/")
 	}`)
 	g.start(`routes:
   - {path: /graphql, graphql: ./schema.graphql}
   - {name: pages, internal: true, to: [%q], cache: 1h}
   - {name: secrets, internal: true, to: [%[1]q], auth: token, scopes: ["phones:reveal"]}
+  - {path: /admin/, to: [%[1]q], auth: token, scopes: ["phones:reveal"]}
   - {name: dead, internal: true, to: [%q]}`, backend, dead)
 	ask := func(query string, headers ...string) testenv.Reply {
 		return testenv.Do(t, http.MethodPost, g.url+"/graphql", `{"query":"`+query+`"}`, append(headers, "Content-Type: application/json")...)
@@ -38,6 +40,8 @@ func TestGraphQLCallsGoByTheirRoutes(t *testing.T) {
 	}
 	ask("{ secret }", "X-Identity-Subject: shop").Expect(t, 200, `{"secret":null}`, "UNAUTHENTICATED")
 	ask("{ secret }", "Authorization: Bearer "+shopToken).Expect(t, 200, `{"secret":"3 shop"}`)
+	ask(`{ page(name: \"admin\") }`).Expect(t, 200, "FORBIDDEN")
+	ask(`{ page(name: \"other\") }`).Expect(t, 200, `{"page":"4 "}`)
 	ask("{ __typename "+strings.Repeat(" ", 200_000)+"}").Expect(t, 200, "Query")
 	if reply := ask("{ dead }").Expect(t, 200, `"status":502`); strings.Contains(reply.Body, "127.0.0.1") {
 		t.Errorf("a back end's address reaches the client: %s", reply.Body)

@@ -8,7 +8,7 @@ const [url, count] = process.argv.slice(2);
 
 const inputs = {
   id: ["ID", ["2", '"3"', "4", "5", "6", "7", "8"], [9, "10", 11, 12, 13, null, 1.5]],
-  first: ["Int", ["2", "4", "5", "null"], [6, 7, 8, 9, null, "1", 2 ** 31]],
+  first: ["Int", ["2", "4", "5", "null", "3000000000"], [6, 7, 8, 9, null, "1", 2 ** 31]],
   ratio: ["Float", ["1", "0.5", "null"], [2, 1e21, "x"]],
   fuel: ["Fuel", ["STEAM", "null"], ["STEAM", "steam", null]],
   ids: ["[[ID!]]", ["1", "[[1], null]", '[["a", 2]]'], [1, [[1, "2"]], [[null]], [1, 2]]],

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -130,6 +131,9 @@ func (a *Ask) ask(ctx context.Context, question *message.Request) ([]byte, error
 		if name, ok := strings.CutPrefix(f.Name, HeaderPrefix); ok {
 			claims[strings.ReplaceAll(strings.ToLower(name), "-", "_")] = f.Value
 		}
+	}
+	if len(claims) == 0 && message.HasPrefixFold(reply.Header.Get("Content-Type"), "text/html") { // a form for signing in, most likely
+		return nil, errors.New("it answers with a page that names nobody; ask a URL that answers JSON, or 401")
 	}
 	return json.Marshal(answer{http.StatusOK, claims})
 }

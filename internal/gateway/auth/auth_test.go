@@ -186,6 +186,8 @@ func (s *shop) Send(_ context.Context, req *message.Request) (*message.Reply, er
 		return message.NewReply(http.StatusOK, nil, []byte(`{"id": 9007199254740993, "scopes": ["sell"]}`)), nil
 	case "header":
 		return message.NewReply(http.StatusNoContent, message.Header{{Name: "X-Identity-Subject", Value: "bob"}, {Name: "X-Identity-Scopes", Value: "a b"}}, nil), nil
+	case "form":
+		return message.NewReply(http.StatusOK, message.Header{{Name: "Content-Type", Value: "text/html"}}, []byte("<form>")), nil
 	case "down":
 		return nil, errors.New("down")
 	default:
@@ -204,7 +206,7 @@ func TestAsk(t *testing.T) {
 			t.Helper()
 			var clients sync.WaitGroup
 			for cookie, want := range map[string]string{
-				"json": "9007199254740993 sell", "header": "bob a b", "401": "guest", "302": "guest", "403": "403", "404": "503", "down": "503",
+				"json": "9007199254740993 sell", "header": "bob a b", "401": "guest", "302": "guest", "403": "403", "404": "503", "down": "503", "form": "503",
 			} {
 				for range 10 {
 					clients.Go(func() { expect(t, a, "Cookie", cookie, want) })
@@ -216,9 +218,9 @@ func TestAsk(t *testing.T) {
 			}
 			s.asked.Store(0)
 		}
-		round(7)
-		round(2) // failures are not kept
+		round(8)
+		round(3) // failures are not kept
 		time.Sleep(a.Lifetime)
-		round(7)
+		round(8)
 	})
 }

@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/validator/rules"
 )
 
 const (
@@ -40,7 +43,7 @@ func (e *Endpoint) parse(text string) (*document, faults) {
 	if g.measure(parsed); g.fault != nil {
 		return nil, faults{g.fault}
 	}
-	if errs := validator.ValidateWithRules(e.schema.Schema, parsed, nil); len(errs) > 0 {
+	if errs := validator.ValidateWithRules(e.schema.Schema, parsed, validation); len(errs) > 0 {
 		return nil, e.faultsOf(codeValidation, errs)
 	}
 	d := &document{QueryDocument: parsed, weight: 1024 + len(text) + 512*g.written + maxPlans*256*g.total.fields, plans: map[planKey]*plan{}}
@@ -49,6 +52,22 @@ func (e *Endpoint) parse(text string) (*document, faults) {
 	}
 	return d, nil
 }
+
+// validation adds to the library's rules, which take an Int to have 64 bits.
+var validation = func() *rules.Rules {
+	all := rules.NewDefaultRules()
+	all.AddRule("IntRange", func(on *validator.Events, addError validator.AddErrFunc) {
+		on.OnValue(func(_ *validator.Walker, v *ast.Value) {
+			if v.Kind != ast.IntValue || v.Definition == nil || v.Definition.Name != "Int" {
+				return
+			}
+			if _, err := strconv.ParseInt(v.Raw, 10, 32); err != nil {
+				addError(validator.Message("an Int has 32 bits, and cannot hold %s", v.Raw), core.At(v.Position))
+			}
+		})
+	})
+	return all
+}()
 
 func (e *Endpoint) faultsOf(code string, errs gqlerror.List) (list faults) {
 	for _, err := range errs[:min(len(errs), maxFaults)] {

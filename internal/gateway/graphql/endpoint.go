@@ -84,6 +84,8 @@ type Call struct {
 	Target string // the whole path and query on the back end, escaped
 	Header message.Header
 	Body   []byte
+	// Pattern is the path as the schema has it, with "-" for each placeholder. It is empty if there is none.
+	Pattern string
 }
 
 // A job is a request that is fit to run.

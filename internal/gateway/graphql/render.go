@@ -134,7 +134,7 @@ var (
 )
 
 func (s *scope) call(from *source) Call {
-	c := Call{Route: from.route, Method: from.method, Target: s.path(from) + s.query(from)}
+	c := Call{Route: from.route, Method: from.method, Target: s.path(from) + s.query(from), Pattern: from.pattern}
 	for i := range from.headers {
 		if text, whole := s.text(&from.headers[i].template, asItIs); !httpguts.ValidHeaderFieldValue(text) {
 			s.fail(errBadHeader)

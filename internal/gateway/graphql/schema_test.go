@@ -30,7 +30,7 @@ func TestAFaultySchemaIsNamedByLine(t *testing.T) {
 		call(`path: "/{args.ids}"`):                                `did you mean "id"`,
 		call(`path: "/{args.in.y}"`):                               `unknown argument "y"`,
 		call(`path: "/{id}"`):                                      "is none of",
-		call(`path: "/{args.id"`):                                  "is none of",
+		call(`path: "/{args.id"`):                                  "has no partner",
 		call(`path: "/{parent.id}"`):                               "has no parent",
 		call(`path: "/?{args.id}=1"`):                              "cannot be a placeholder",
 		call(`path: "/", method: "GET", body: {}`):                 "has no body",

@@ -23,6 +23,7 @@ type source struct {
 	route, method string
 	written       string // its path, as the schema has it
 	path          template
+	pattern       string // see Call.Pattern
 	query         []parameter
 	headers       []parameter
 	body          *shape // or nil
@@ -107,7 +108,10 @@ func (r sourceReader) checkRoute(s *source, p *ast.Position) {
 func (r sourceReader) readTarget(s *source, d *ast.Directive) {
 	path, query, _ := strings.Cut(s.written, "?")
 	s.path = r.template(path, d.Position)
-	plain := strings.Join(s.path.literals, "x")
+	plain := strings.Join(s.path.literals, "-")
+	if len(s.path.placeholders) > 0 {
+		s.pattern = plain
+	}
 	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || routing.CheckPath(plain) != nil || strings.ContainsAny(plain+query, " \t\n#") {
 		r.failf(d.Position, `the path %q must be the whole one on the back end, from its "/", with no host, space, "#" or ".."`, s.written)
 	}

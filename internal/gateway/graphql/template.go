@@ -50,6 +50,9 @@ func parseTemplate(text string) (t template, _ error) {
 			continue
 		}
 		p, err := parsePlaceholder(piece)
+		if len(piece) == 1 {
+			err = fmt.Errorf("a brace in %q has no partner; write a plain one twice", text)
+		}
 		if err != nil {
 			return template{literals: []string{""}}, err
 		}

@@ -33,7 +33,7 @@ type Table[R any] struct{ rules []Rule[R] }
 // Errors of [Table.Find], besides [ErrClimbs] and [*MethodError].
 var (
 	ErrNoRoute   = errors.New("no route has this host and path")
-	ErrAmbiguous = errors.New("a back end could take this path for one under another route; send it in its plain form")
+	ErrAmbiguous = errors.New("a back end could take this path for one under another route; send it in its plain form, with the last slash if that route has one")
 )
 
 // A MethodError says that the path has routes, but none for the method.
