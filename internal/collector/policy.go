@@ -63,8 +63,8 @@ func (p *policy) allowsPage(origin, referer []byte) bool {
 var (
 	errOrigin  = &access.Problem{Status: http.StatusForbidden, Detail: "this page's origin is not in the setting collector.origins"}
 	errLongKey = access.BadField("write_key", "is over %d bytes", maxKeyBytes)
-	errBadKey  = &access.Problem{Status: http.StatusUnauthorized, Field: "write_key", Detail: "the write key is not in the setting collector.write_keys"}
-	errNoKey   = &access.Problem{Status: http.StatusUnauthorized, Field: "write_key", Detail: "this needs a write key; send it as write_key in the query, or in the header X-Write-Key"}
+	errBadKey  = &access.Problem{Status: http.StatusUnauthorized, Field: "write_key", Detail: "the write key, or Snowplow's aid, is not in the setting collector.write_keys"}
+	errNoKey   = &access.Problem{Status: http.StatusUnauthorized, Field: "write_key", Detail: "this needs a write key; send it as write_key in the query, in the header X-Write-Key, or as Snowplow's aid"}
 )
 
 func (p *policy) checkKey(key []byte) error {

@@ -19,7 +19,9 @@ var sizeUnits = map[string]float64{
 func (s *Size) UnmarshalText(text []byte) error {
 	unit := strings.TrimLeft(string(text), "0123456789.")
 	n, err := strconv.ParseFloat(string(text[:len(text)-len(unit)]), 64)
-	if err == nil && unit == "" {
+	if err == nil && unit == "" && n >= 1<<20 {
+		return fmt.Errorf("%s needs a unit, such as %[1]sB or %[2]dMiB", text, int64(n)>>20)
+	} else if err == nil && unit == "" {
 		return fmt.Errorf("%s needs a unit, such as %[1]sMiB", text)
 	}
 	scale, known := sizeUnits[strings.ToLower(strings.TrimSpace(unit))]

@@ -40,6 +40,7 @@ func TestUnmarshalText(t *testing.T) {
 		{new(Duration), "14d", "336h0m0s"},
 		{new(Duration), "1.5d", `expected a duration such as 300ms, 1h30m or 14d, but found "1.5d"`},
 		{new(Size), "64", "64 needs a unit, such as 64MiB"},
+		{new(Size), "1048576", "1048576 needs a unit, such as 1048576B or 1MiB"},
 		{new(Size), "64M", `expected a size such as 64MiB or 10GiB, but found "64M"`},
 		{new(Size), "99999999TB", `expected a size such as 64MiB or 10GiB, but found "99999999TB"`},
 		{new(URL), "user:secret@host/path", "expected a URL such as https://host/path"},

@@ -26,6 +26,7 @@ type Journal struct {
 	stats    Stats
 	fault    error // of the last commit
 	stalled  bool
+	saidFull time.Time // when the log last did
 	closing  bool
 	closeErr error
 }

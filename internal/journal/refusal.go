@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 )
 
 var (
@@ -43,7 +44,10 @@ func (j *Journal) review() {
 	case j.stalled:
 		reason = &errStalled
 	case j.isAtBound():
-		reason = &errAtBound
+		if reason = &errAtBound; j.refusal.reason.Load() != reason && time.Since(j.saidFull) > time.Minute {
+			j.saidFull = time.Now()
+			j.opts.Log.Warn("the journal has reached its size limit, and refuses records until some are released", "max_bytes", j.opts.MaxBytes)
+		}
 	case j.isBehind():
 		reason = &errBehind
 	}

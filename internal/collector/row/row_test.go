@@ -13,7 +13,7 @@ import (
 func load(t *testing.T, fields string) (*Schema, error) {
 	return Load(filepath.Join(testenv.Folder(t, map[string]string{
 		"row.fbs":   `include "types.fbs"; table Row { ` + fields + ` } root_type Row;`,
-		"types.fbs": "enum Size: byte { Small, Large } table Item { id: int; next: Item; } union Thing { Item } struct Point { x: float; y: float; }",
+		"types.fbs": "enum Size: byte { Small, Large } table Item { id: int; next: Item; } table Query { tags: [string]; n: int; text: string; } union Thing { Item } struct Point { x: float; y: float; }",
 	}), "row.fbs"))
 }
 
@@ -26,6 +26,7 @@ func TestRows(t *testing.T) {
 		{"size: Size; sizes: [Size]; none: [int];", `{"sizes":["Large",0]}`, `{"size":"Small","sizes":["Large","Small"],"none":null}`},
 		{"at: Point; thing: Thing;", `{"at":{"x":0.1,"y":2},"thing_type":"Item","thing":{"id":3}}`, `{"at":{"x":0.1,"y":2},"thing":{"Item":{"id":3}}}`},
 		{"one: [int]; two: [string]; n: int;", `one=1&two=a&two=b&n=2`, `{"one":[1],"two":["a","b"],"n":2}`},
+		{"data: Query; n: int = 5;", `tags=a&n=&text=`, `{"data":{"tags":["a"],"n":0,"text":""},"n":5}`},
 		{"n: ubyte;", `{"n":-1}`, "the event does not fit the schema: field n"},
 		{"name: string (required);", `{}`, "the event does not fit the schema"},
 	} {

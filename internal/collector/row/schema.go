@@ -22,7 +22,6 @@ type Schema struct {
 
 	table    *record.Table
 	envelope []member
-	lists    map[string]bool // the root's vectors
 	json     []byte
 	record   []byte
 }
@@ -30,7 +29,7 @@ type Schema struct {
 // A member is a field that does not come from within data.
 type member struct {
 	field event.Field
-	kind  record.Kind
+	*Column
 }
 
 // Load reads a .fbs file, and those that it includes.
@@ -55,7 +54,7 @@ func Load(path string) (*Schema, error) {
 }
 
 func newSchema(table *record.Table) (_ *Schema, err error) {
-	s := &Schema{table: table, lists: map[string]bool{}}
+	s := &Schema{table: table}
 	if s.Columns, err = new(planner).columns(table); err != nil {
 		return nil, err
 	}
@@ -63,7 +62,6 @@ func newSchema(table *record.Table) (_ *Schema, err error) {
 		return nil, errors.New("the root table has no fields")
 	}
 	for _, c := range s.Columns {
-		s.lists[c.Name] = c.Kind == record.KindVector
 		field, ok := event.FieldNamed(c.Name)
 		switch {
 		case !ok:
@@ -74,7 +72,7 @@ func newSchema(table *record.Table) (_ *Schema, err error) {
 		case c.Kind != record.KindString:
 			return nil, fmt.Errorf("the field %s takes the event's own %[1]s, so it must be a string; for one within data, declare data as a table", c.Name)
 		}
-		s.envelope = append(s.envelope, member{field, c.Kind})
+		s.envelope = append(s.envelope, member{field, c})
 	}
 	return s, nil
 }
@@ -103,25 +101,39 @@ func (s *Schema) appendSource(dst []byte, e *event.Event) []byte {
 	for _, m := range s.envelope {
 		dst = append(append(append(dst, '"'), m.field.String()...), '"', ':')
 		switch {
-		case m.field == event.FieldReceivedAt && m.kind == record.KindInt64:
+		case m.field == event.FieldReceivedAt && m.Kind == record.KindInt64:
 			dst = strconv.AppendInt(dst, e.Time.UnixMicro(), 10)
-		case m.field == event.FieldData && m.kind == record.KindString:
+		case m.field == event.FieldData && m.Kind == record.KindString:
 			dst = rawjson.AppendQuoted(dst, e.Data)
+		case m.field == event.FieldData:
+			dst = appendData(append(dst, '{'), e, m.Columns, false)
 		default:
 			dst = e.AppendValue(dst, m.field)
 		}
 		dst = append(dst, ',')
 	}
+	return appendData(dst, e, s.Columns, true)
+}
+
+// appendData ends an object with the members of an event's data. A query string has
+// no other way to say a list of one, or a number that is missing, so those are mended.
+func appendData(dst []byte, e *event.Event, columns []*Column, atRoot bool) []byte {
 	for name, value := range rawjson.Members(e.Data) {
-		bare := name[1 : len(name)-1]
-		if _, isOurs := event.FieldNamed(string(bare)); isOurs {
+		bare, kind := name[1:len(name)-1], record.KindString
+		if _, isOurs := event.FieldNamed(string(bare)); isOurs && atRoot {
 			continue
 		}
-		dst = append(append(dst, name...), ':')
-		if e.Layout == event.Params && s.lists[string(bare)] && !rawjson.IsArray(value) {
-			dst = append(append(append(dst, '['), value...), ']', ',') // a query string has no other way to say a list of one
-		} else {
-			dst = append(append(dst, value...), ',')
+		for i := 0; e.Layout == event.Params && i < len(columns); i++ {
+			if columns[i].Name == string(bare) {
+				kind = columns[i].Kind
+			}
+		}
+		switch {
+		case kind != record.KindString && string(value) == `""`:
+		case kind == record.KindVector && !rawjson.IsArray(value):
+			dst = append(append(append(append(dst, name...), ':', '['), value...), ']', ',')
+		default:
+			dst = append(append(append(append(dst, name...), ':'), value...), ',')
 		}
 	}
 	if dst[len(dst)-1] == ',' {
