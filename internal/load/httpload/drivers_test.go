@@ -133,6 +133,8 @@ func TestRequestsArriveAsWritten(t *testing.T) {
 			"GET /a%2Fb?c=%20| [given 0] [] ", "HEAD //shop.example/5 [given 1] [] ",
 			`POST /c [given 2] [application/json] {"n":2,"t":"{{name}}"}`, "PUT /d [given 3] [] large",
 		}
+		mu.Lock() // the race detector sees no order in raw system calls
+		defer mu.Unlock()
 		if !slices.Equal(got, want) || r.OK != 4 || r.Bytes != 15 || s.opened.Load() != 1 {
 			t.Errorf("got %.100q and %d bytes, on %d connections: %v", got, r.Bytes, s.opened.Load(), r.Err())
 		}
