@@ -75,19 +75,11 @@ func (d *draft) fits(more int64) bool { return int64(len(d.bytes))+more <= maxDr
 func (d *draft) alloc(size int) int {
 	start := len(d.bytes)
 	if size > cap(d.bytes)-start {
-		d.enlarge(size)
+		d.bytes = slices.Grow(d.bytes, size)
 	}
 	d.bytes = d.bytes[:start+size]
 	clear(d.bytes[start:])
 	return start
-}
-
-// enlarge leaves no spare room past maxDraft, so that what has room needs no check.
-//
-//go:noinline
-func (d *draft) enlarge(size int) {
-	grown := slices.Grow(d.bytes, size)
-	d.bytes = grown[:len(grown):min(cap(grown), max(maxDraft, len(grown)+size))]
 }
 
 func (d *draft) isSet(node int, f *field) bool { return d.bytes[node+f.mark] != 0 }

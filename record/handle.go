@@ -130,7 +130,7 @@ func (h Handle[T]) Set(b *Builder, v T) {
 		// This is putText, for a draft that has room.
 		text := cast[string](v)
 		start, end := len(d.bytes), len(d.bytes)+textRoom(len(text))
-		if uint(end) > uint(cap(d.bytes)) {
+		if uint(end) > uint(cap(d.bytes)) || end > maxDraft {
 			a.setByPath(b, v)
 			return
 		}
