@@ -1,6 +1,6 @@
 // Command collector measures the event collector on query strings of 1 KB, and exits 1
 // if it misses a target. It needs Linux, two CPUs, nginx, 5 GB of disk, and for the
-// part "kafka", .ci/install-collector-parts.
+// part "kafka", .ci/install-parts.
 package main
 
 import (

@@ -9,12 +9,12 @@ import (
 	"testing"
 )
 
-const installParts = "run .ci/install-collector-parts"
+const installParts = "run .ci/install-parts"
 
 // findPart returns the folder that the install script has put a part in.
 func findPart(name string) (string, error) {
 	cache, err := os.UserCacheDir()
-	dir := filepath.Join(cache, "evenkeel", "collector", name)
+	dir := filepath.Join(cache, "evenkeel", "parts", name)
 	if err == nil {
 		_, err = os.Stat(filepath.Join(dir, "installed"))
 	}
@@ -27,17 +27,17 @@ func findPart(name string) (string, error) {
 func needPart(tb testing.TB, name string) string {
 	tb.Helper()
 	dir, err := findPart(name)
-	Need(tb, "the collector's "+name+" parts", err, installParts)
+	Need(tb, "the "+name+" parts", err, installParts)
 	return dir
 }
 
-// NodeModules returns the folder that holds the official trackers for Node and browsers.
+// NodeModules returns the folder that holds the official trackers for Node and browsers, and GraphQL's clients.
 func NodeModules(tb testing.TB) string {
 	tb.Helper()
 	return filepath.Join(needPart(tb, "node"), "node_modules")
 }
 
-// Node runs a script that may require those trackers, and returns its output.
+// Node runs a script that may require those, and returns its output.
 func Node(tb testing.TB, args ...string) string {
 	tb.Helper()
 	return output(tb, []string{"NODE_PATH=" + NodeModules(tb)}, "node", args)
