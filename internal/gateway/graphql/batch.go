@@ -1,9 +1,6 @@
 package graphql
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A batch is calls that differ only in their keys.
 type batch struct {
@@ -14,6 +11,9 @@ type batch struct {
 	// overflow has the keys that are taken here, by another item.
 	overflow *batch
 }
+
+// usualKeys are those of a page of results.
+const usualKeys = 50
 
 var noKeys = &value{text: "[]"}
 
@@ -44,7 +44,7 @@ func (r *run) batchOf(f *field, s *scope) *batch {
 		return nil
 	}
 	if r.batches[key] == nil {
-		r.batches[key] = &batch{source: f.source, scope: *s, answers: map[string]*answer{}}
+		r.batches[key] = &batch{source: f.source, scope: *s, answers: make(map[string]*answer, usualKeys), unsent: make([]*answer, 0, usualKeys)}
 	}
 	if !f.source.usesParent {
 		r.byField[f] = r.batches[key]
@@ -73,8 +73,8 @@ func (r *run) wantKey(b *batch, f *field, s *scope, key *value) *answer {
 		if len(b.unsent) == 0 {
 			r.filling = append(r.filling, b)
 		}
-		a = &answer{key: key.String(), item: item}
-		b.answers[a.key], b.unsent = a, append(b.unsent, a)
+		a = r.newAnswer()
+		a.item, b.answers[key.String()], b.unsent = item, a, append(b.unsent, a)
 	}
 	return r.await(a, f)
 }
@@ -82,13 +82,15 @@ func (r *run) wantKey(b *batch, f *field, s *scope, key *value) *answer {
 // flights takes the keys that have not been sent.
 func (b *batch) flights() (flights []*flight) {
 	for answers := range slices.Chunk(b.unsent, b.source.batch.max) {
-		items := make([]string, len(answers))
+		f, s := &flight{answers: answers, batch: b}, b.scope
+		s.batch = &value{items: make([]value, len(answers))}
+		text := append(make([]byte, 0, 1024), '[')
 		for i, a := range answers {
-			items[i] = a.item
+			a.flight, s.batch.items[i].text, text = f, a.item, append(appendComma(text), a.item...)
 		}
-		s := b.scope
-		s.batch = split("[" + strings.Join(items, ",") + "]")
-		flights = append(flights, &flight{Call: s.call(b.source), answers: answers, batch: b, reply: result{fault: s.fault}})
+		s.batch.text = string(append(text, ']'))
+		f.Call = s.call(b.source)
+		f.reply.fault, flights = s.fault, append(flights, f)
 	}
 	b.unsent = nil
 	return flights
@@ -102,19 +104,26 @@ func (b *batch) distribute(f *flight) {
 	if f.reply.fault == nil && (match == nil && !rows.isObject() || match != nil && !rows.isList()) {
 		f.reply.fault = errNoRows
 	}
-	waiting := make(map[string]*answer, len(f.answers))
 	for _, a := range f.answers {
-		if a.done, a.fault, waiting[a.key] = true, f.reply.fault, a; match != nil && a.fault == nil {
-			a.value = &value{text: "["}
+		if a.done, a.fault = true, f.reply.fault; match != nil && a.fault == nil {
+			a.rows.text, a.value = "[", &a.rows
 		}
 	}
 	for i := 0; f.reply.fault == nil && i < len(rows.items); i++ {
 		row := &rows.items[i]
-		if match == nil && waiting[row.name] != nil {
-			waiting[row.name].value = row
-		} else if key := row.at(match); match != nil && key.isScalar() && waiting[key.String()] != nil {
-			list := waiting[key.String()].value
-			list.items = append(list.items, *row)
+		key, hasKey := row.name, true
+		if match != nil {
+			v := row.at(match)
+			key, hasKey = v.String(), v.isScalar()
+		}
+		switch a := b.answers[key]; {
+		case !hasKey || a == nil || a.flight != f:
+		case match == nil:
+			a.value = row
+		case a.rows.items == nil:
+			a.rows.items = rows.items[i : i+1 : i+1]
+		default:
+			a.rows.items = append(a.rows.items, *row)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"io"
 	"log/slog"
 	"time"
 
@@ -141,8 +142,11 @@ func (e *Endpoint) documentOf(r *request) (*document, faults) {
 	return d, errs
 }
 
-func (e *Endpoint) execute(ctx context.Context, j job, client *Client) []byte {
+// execute returns a response, which lasts until it is closed.
+func (e *Endpoint) execute(ctx context.Context, j job, client *Client) ([]byte, io.Closer) {
 	ctx, cancel := context.WithTimeout(ctx, e.Timeout)
 	defer cancel()
-	return (&run{Endpoint: e, ctx: ctx, client: client, variables: j.variables}).execute(j.plan, j.mutates)
+	r := runs.Get().(*run)
+	r.Endpoint, r.ctx, r.client, r.variables = e, ctx, client, j.variables
+	return r.execute(j.plan, j.mutates), r
 }

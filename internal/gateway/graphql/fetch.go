@@ -17,22 +17,45 @@ type fetcher struct {
 	filling  []*batch // that have keys to send
 	underWay []*flight
 	made     int
+
+	// These are kept from one run to the next.
+	spare   []answer
+	parsers []*jsonParser // of the replies
 }
 
-// A need is one field of one parent. Values are copied, so a parent is known by
-// where its members lie.
-type need struct {
-	field   *field
-	members *value
-	text    string // of a parent that has none
-}
-
-func needOf(f *field, parent *value) need {
-	if len(parent.items) == 0 {
-		return need{field: f, text: parent.text}
+// reset forgets every answer, and so every value of a reply.
+func (f *fetcher) reset() {
+	for _, p := range f.parsers {
+		p.release()
 	}
-	return need{field: f, members: &parent.items[0]}
+	if f.needs == nil || len(f.needs) > 4096 {
+		*f = fetcher{needs: map[need]*answer{}, shared: map[string]*answer{}, batches: map[string]*batch{}, byField: map[*field]*batch{}, made: f.made}
+	}
+	clear(f.needs)
+	clear(f.shared)
+	clear(f.batches)
+	clear(f.byField)
+	clear(f.spare)
+	f.spare, f.parsers, f.wanted, f.filling, f.underWay = f.spare[:0], f.parsers[:0], nil, nil, nil
 }
+
+func (f *fetcher) newAnswer() *answer {
+	if len(f.spare) == cap(f.spare) { // earlier ones stay where they are
+		f.spare = make([]answer, 0, min(2*cap(f.spare)+8, 4096))
+	}
+	f.spare = f.spare[:len(f.spare)+1]
+	a := &f.spare[len(f.spare)-1]
+	a.fields = a.room[:0]
+	return a
+}
+
+// A need is one field of one parent.
+type need struct {
+	field  *field
+	parent *byte // its place
+}
+
+func needOf(f *field, parent *value) need { return need{f, parent.place()} }
 
 // An answer is that of a call, or of one key of a batch.
 type answer struct {
@@ -41,8 +64,11 @@ type answer struct {
 	fields []*field // that go on from it
 	below  batchSet // of those fields
 
-	key, item string    // the second is what it adds to its batch
-	parts     []*answer // for a parent with a list of keys
+	item   string    // what its key adds to its batch
+	flight *flight   // that has its key
+	rows   value     // that match its key
+	room   [2]*field // for its first fields
+	parts  []*answer // for a parent with a list of keys
 }
 
 // to returns what the answer is to a field. That of a key which is matched is the
@@ -58,7 +84,7 @@ func (a *answer) to(f *field) result {
 	case batch == nil && a.value != noContent:
 		return result{a.value.at(f.source.pick), a.fault}
 	case batch != nil && batch.match != nil && f.definition.Type.Elem == nil:
-		return result{a.value.at(trail{"0"}), a.fault}
+		return result{a.value.first(), a.fault}
 	}
 	return a.result
 }
@@ -69,12 +95,13 @@ type flight struct {
 	answers []*answer
 	batch   *batch // or nil
 	reply   result
+	parser  *jsonParser // which holds the reply
 }
 
 // fetch returns once every call at or below these fields of the root is answered.
 // It uses no earlier answer, since a mutation may have come between.
 func (r *run) fetch(fields []*field) {
-	r.fetcher = fetcher{needs: map[need]*answer{}, shared: map[string]*answer{}, batches: map[string]*batch{}, byField: map[*field]*batch{}, made: r.made}
+	r.fetcher.reset()
 	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()
 	landed := make(chan *flight)
@@ -87,6 +114,8 @@ func (r *run) fetch(fields []*field) {
 			break
 		}
 		for _, f := range r.wanted {
+			f.parser = parsers.Get().(*jsonParser)
+			r.parsers = append(r.parsers, f.parser)
 			go func() {
 				f.reply = r.send(ctx, f)
 				landed <- f
@@ -122,7 +151,7 @@ func (r *run) land(f *flight) {
 		f.answers[0].result, f.answers[0].done = f.reply, true
 	}
 	for _, a := range f.answers {
-		for _, field := range slices.Clone(a.fields) {
+		for _, field := range a.fields {
 			r.descend(field, a.to(field).value)
 		}
 	}
@@ -168,7 +197,7 @@ func (r *run) want(f *field, s scope) *answer {
 	key := r.keyOf(call)
 	a := r.shared[key]
 	if a == nil {
-		a = new(answer)
+		a = r.newAnswer()
 		r.shared[key], r.wanted = a, append(r.wanted, &flight{Call: call, answers: []*answer{a}})
 	}
 	return r.await(a, f)

@@ -81,6 +81,7 @@ func (r *rig) serve(method, target, body string, headers ...string) testenv.Repl
 		req.Header.Add(name, value)
 	}
 	reply := r.Serve(context.Background(), req, &r.client)
+	defer reply.Body.Close()
 	text, _ := io.ReadAll(reply.Body)
 	header := http.Header{}
 	reply.Header.AddTo(header)

@@ -37,11 +37,27 @@ func (e *Endpoint) Serve(ctx context.Context, req *message.Request, client *Clie
 	case j.mutates && req.Method == http.MethodGet:
 		return refuse(kind, &refusal{http.StatusMethodNotAllowed, "POST", "a mutation must be sent by POST"})
 	case errs == nil:
-		return reply(http.StatusOK, kind, e.execute(ctx, j, client))
+		body, memory := e.execute(ctx, j, client)
+		answer := reply(http.StatusOK, kind, body)
+		answer.Body = &borrowedBody{answer.Body, memory}
+		return answer
 	case errs[0].Extensions.Code == codeBadRequest || kind == responseType && errs[0] != errNotPersisted:
 		return replyWithErrors(http.StatusBadRequest, kind, errs)
 	}
 	return replyWithErrors(http.StatusOK, kind, errs) // older clients read no other
+}
+
+// A borrowedBody gives its memory back when it is first closed.
+type borrowedBody struct {
+	io.Reader
+	memory io.Closer
+}
+
+func (b *borrowedBody) Close() (err error) {
+	if b.memory != nil {
+		err, b.Reader, b.memory = b.memory.Close(), http.NoBody, nil
+	}
+	return err
 }
 
 // negotiate returns "" if the client takes neither type.

@@ -35,6 +35,9 @@ func appendLeaf(dst []byte, v *value, d *ast.Definition) (_ []byte, ok bool) {
 		n, ok := asNumber(v)
 		return strconv.AppendInt(dst, int64(n), 10), ok && n == math.Trunc(n) && math.MinInt32 <= n && n <= math.MaxInt32
 	case "Float":
+		if v.isNumber() && len(v.text) < 30 && !strings.ContainsAny(v.text, "eE") { // and so is finite
+			return append(dst, v.text...), true
+		}
 		n, ok := asNumber(v)
 		if v.isNumber() {
 			return append(dst, v.text...), ok

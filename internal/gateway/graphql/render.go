@@ -69,6 +69,9 @@ func (s *scope) follow(ref reference) *value {
 // text fills a template. A list's items are joined by commas. It reports false if
 // a placeholder is null.
 func (s *scope) text(t *template, escape func(string) string) (text string, whole bool) {
+	if len(t.placeholders) == 0 {
+		return t.literals[0], true
+	}
 	var b strings.Builder
 	whole = true
 	for i, p := range t.placeholders {

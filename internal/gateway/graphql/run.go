@@ -3,6 +3,7 @@ package graphql
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -27,6 +28,19 @@ type run struct {
 	received atomic.Int64 // bytes, from all back ends
 	steps    int
 	stopped  *fault // by a limit
+}
+
+var runs = sync.Pool{New: func() any { return new(run) }}
+
+// Close lets another request use the run's memory, which its response is in.
+func (r *run) Close() error {
+	r.fetcher.reset()
+	if cap(r.out) <= 256<<10 {
+		r.made = 0
+		*r = run{fetcher: r.fetcher, writer: writer{out: r.out[:0], path: r.path[:0]}}
+		runs.Put(r)
+	}
+	return nil
 }
 
 // A result is a value, or why there is none.
@@ -86,7 +100,7 @@ func (r *run) resolve(f *field, parent *value) result {
 
 // execute runs a query's fields together, or a mutation's one after another.
 func (r *run) execute(p *plan, inOrder bool) []byte {
-	r.arguments, r.out = make([]result, p.fields), append(make([]byte, 0, 1024), `{"data":{`...)
+	r.arguments, r.out = make([]result, p.fields), append(r.out, `{"data":{`...)
 	ok := true
 	for fields := p.root.fields; ok && len(fields) > 0; {
 		together := len(fields)

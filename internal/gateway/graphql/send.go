@@ -65,7 +65,7 @@ func (r *run) send(ctx context.Context, f *flight) (reply result) {
 	case body.Len() == 0:
 		return result{value: noContent}
 	}
-	if v := parseJSON(bytes.TrimPrefix(body.Bytes(), []byte("\ufeff"))); v != nil {
+	if v := f.parser.parse(bytes.TrimPrefix(body.Bytes(), []byte("\ufeff"))); v != nil {
 		return result{value: v}
 	}
 	return result{fault: errNotJSON}

@@ -2,10 +2,9 @@ package graphql
 
 import (
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+	"unsafe"
 
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 )
@@ -20,72 +19,8 @@ type value struct {
 
 var noMembers = &value{text: "{}"}
 
-// parseJSON returns nil for text that is not JSON. Bytes that are not UTF-8 are replaced.
-func parseJSON(text []byte) *value {
-	if !json.Valid(text) {
-		return nil
-	}
-	if !utf8.Valid(text) {
-		return split(strings.ToValidUTF8(string(text), "\ufffd"))
-	}
-	return split(string(text))
-}
-
-// split takes text that is known to be JSON.
-func split(text string) *value {
-	s := splitter{text: text}
-	return new(s.value())
-}
-
-type splitter struct {
-	text string
-	at   int
-	open []value // the items so far of the lists and objects that have not ended
-}
-
-func (s *splitter) skipBetween() {
-	for c := s.text[s.at]; c <= ' ' || c == ',' || c == ':'; c = s.text[s.at] {
-		s.at++
-	}
-}
-
-func (s *splitter) value() (v value) {
-	s.skipBetween()
-	start := s.at
-	switch s.at++; s.text[start] {
-	case '{', '[':
-		v.items = s.items(s.text[start] == '{')
-	case '"':
-		for ; s.text[s.at] != '"'; s.at++ {
-			if s.text[s.at] == '\\' {
-				s.at++
-			}
-		}
-		s.at++
-	default:
-		for s.at < len(s.text) && s.text[s.at] > ' ' && s.text[s.at] != ',' && s.text[s.at] != ']' && s.text[s.at] != '}' {
-			s.at++
-		}
-	}
-	v.text = s.text[start:s.at]
-	return v
-}
-
-func (s *splitter) items(named bool) []value {
-	first := len(s.open)
-	for s.skipBetween(); s.text[s.at] != ']' && s.text[s.at] != '}'; s.skipBetween() {
-		item := s.value()
-		if named {
-			name := item.String()
-			item = s.value()
-			item.name = name
-		}
-		s.open = append(s.open, item)
-	}
-	items := slices.Clone(s.open[first:])
-	s.at, s.open = s.at+1, s.open[:first]
-	return items
-}
+// place tells apart the values of replies, and is the same for a value and its copies.
+func (v *value) place() *byte { return unsafe.StringData(v.text) }
 
 func (v *value) starts(c byte) bool { return v != nil && v.text[0] == c }
 
@@ -111,7 +46,7 @@ func (v *value) String() (text string) {
 }
 
 func unescape(quoted string) (text string) {
-	_ = json.Unmarshal([]byte(quoted), &text) // it is a string
+	_ = json.Unmarshal([]byte(quoted), &text) // or else it is not used
 	return text
 }
 
@@ -148,6 +83,13 @@ func (v *value) at(t trail) *value {
 		}
 	}
 	return v
+}
+
+func (v *value) first() *value {
+	if v == nil || len(v.items) == 0 {
+		return nil
+	}
+	return &v.items[0]
 }
 
 // each returns the items of a list, or else the value as a list of one, or of none if it is null.

@@ -33,10 +33,17 @@ func (v *value) plain() any {
 
 func FuzzJSON(f *testing.F) {
 	f.Add(` {"a" : [1, -2.5e3,true ,null,{}, []], "b\"\\":"\u00e9\\", "a":false} `)
-	f.Add("7")
+	for _, text := range strings.Fields(`7 -0.1E+2 01 1. - .5 1e [1,] [,1] {"a"} {"a":1,} {1:2} "\x" "\u12g4" "\ "a tru nulls [} {}{}`) {
+		f.Add(text)
+	}
+	f.Add("\"\t\"")
+	f.Add("1\x00")
+	f.Add("")
 	f.Fuzz(func(t *testing.T, text string) {
 		v := parseJSON([]byte(text))
-		if v == nil {
+		if (v != nil) != json.Valid([]byte(text)) {
+			t.Fatalf("%q is taken: %t", text, v != nil)
+		} else if v == nil {
 			return
 		}
 		var want any
