@@ -23,6 +23,7 @@ type sums struct {
 
 	time, squares          float64
 	servedTime, bounceTime float64
+	failedTime             float64
 }
 
 func (c *cohort) has(e *entry) bool { return e.serial >= c.first && e.serial < c.end }
@@ -55,6 +56,8 @@ func (c *cohort) finish(e *entry, now time.Duration, outcome Outcome) {
 	case Served:
 		c.served++
 		c.servedTime += took
+	case Failed:
+		c.failedTime += took
 	case Overloaded:
 		c.bounced++
 		c.bounceTime += took
@@ -100,6 +103,7 @@ func (s *sums) add(other sums) {
 	s.squares += other.squares
 	s.servedTime += other.servedTime
 	s.bounceTime += other.bounceTime
+	s.failedTime += other.failedTime
 }
 
 func seconds(d time.Duration) float64        { return float64(d) * 1e-9 }

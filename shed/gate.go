@@ -15,6 +15,7 @@ type gate struct {
 
 	slots  list // the entries that hold one, oldest first
 	lines  [priorities]line
+	burst  burst
 	usage  usage
 	spares spares
 
@@ -99,7 +100,12 @@ func (g *gate) finish(e *entry, now time.Duration, outcome Outcome) {
 	if g.stats.Waiting > 0 {
 		g.reclaim(now)
 		g.dispatch(now)
-	} else if g.slots.len < g.control.limit/3 {
+		return
+	}
+	if g.slots.len+g.ghosts.len <= g.control.limit/3 {
+		g.burst.passed = 0
+	}
+	if g.slots.len < g.control.limit/3 {
 		for i := range g.lines {
 			g.lines[i].lastDrop = 0 // any overload is over
 		}

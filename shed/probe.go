@@ -98,7 +98,8 @@ func (c *control) descend(high, low reading, queued bool) {
 		c.ceiling = max(low.load, high.load*(1-high.waste)-0.5)
 	}
 	// Work that timed out may still be in the back end, delaying the work after it.
-	haunted := low.waste > 0.3 || high.waste > low.waste+0.1
+	// Plain errors leave nothing behind, but if nothing is served they may be timeouts.
+	haunted := low.served == 0 || low.lost > 0.3 || high.lost > low.lost+0.1
 	// The baseline itself is a step further down, if it can be trusted.
 	known := !p.routine && p.trust > 0 && low.cost < c.aim() && low.compare(b.cost, b.noise) >= 0
 	switch {
@@ -148,6 +149,14 @@ func (c *control) conclude(baseline reading) {
 		p.trust = 1
 	}
 	c.endProbe()
+}
+
+// callOffProbe gives up a probe that can show nothing, and puts the limit back.
+func (c *control) callOffProbe() {
+	if p := &c.probe; p.phase != resting {
+		p.phase, p.before, c.evidence = resting, cohort{}, sums{}
+		c.try(float64(p.from))
+	}
 }
 
 func (c *control) endProbe() {

@@ -11,6 +11,7 @@ func (g *gate) join(now time.Duration, priority Priority, client uint64, deadlin
 		e.decided = make(chan struct{}, 1)
 	}
 	g.lines[e.rank].add(e, g.overuse(client))
+	g.burst.lastJoined = now
 	g.stats.Waiting++
 	g.stats.Queued++
 	if g.tooLate(e, now) {
@@ -47,6 +48,7 @@ func (g *gate) tick(now time.Duration) {
 	g.control.review(now)
 	g.control.endureSilence(now)
 	g.dispatch(now)
+	g.passBurst(now)
 	g.trim(now)
 	if factor := g.usage.fade(now, duration(2*g.control.timely())); factor < 1 {
 		for i := range g.lines {
@@ -67,14 +69,15 @@ func (g *gate) dispatch(now time.Duration) {
 			if e := l.next(); g.tooLate(e, now) {
 				g.refuse(e)
 			} else {
-				g.admit(e, now)
+				g.admit(e, now, duration(g.control.aim()))
 			}
 		}
 	}
 }
 
-func (g *gate) admit(e *entry, now time.Duration) {
-	e.charged, e.waited = duration(g.control.aim()), now-e.since
+// admit starts a request that has waited, and charges its client in advance.
+func (g *gate) admit(e *entry, now, charge time.Duration) {
+	e.charged, e.waited = charge, now-e.since
 	g.usage.charge(e.client, e.charged)
 	g.leaveLine(e)
 	g.start(e, now)

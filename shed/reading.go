@@ -14,6 +14,7 @@ type reading struct {
 	spread  float64 // the variance of one request's cost, over the square of the mean
 	noise   float64 // the standard error of cost, as a share of it
 	waste   float64 // the share of slot time that served nobody
+	lost    float64 // the part of waste that was not plain failure: timeouts, refusals and callers who left
 	bounced float64 // the share of requests that the back end had no room or time for
 }
 
@@ -24,11 +25,12 @@ const instant = 1e-9
 func (s sums) read(usualSpread float64) reading {
 	count := float64(max(s.count, 1))
 	r := reading{served: float64(s.served), load: max(float64(s.load)/count, 1), bounced: float64(s.bounced) / count}
+	spent := max(s.time, instant)
+	r.lost = (s.time - s.servedTime - s.failedTime) / spent
 	if s.served == 0 {
 		r.cost, r.waste = math.Inf(1), 1
 		return r
 	}
-	spent := max(s.time, instant)
 	mean := spent / r.served
 	// A back end's own refusal is quick, but counts as a whole request wasted.
 	r.cost = mean + max(0, float64(s.bounced)*s.servedTime/r.served-s.bounceTime)/r.served

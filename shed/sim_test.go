@@ -71,8 +71,10 @@ func (w *world) after(d time.Duration, do func()) {
 	heap.Fix(&w.events, w.events.Len()-1)
 }
 
-func (w *world) run() {
-	for w.events.Len() > 0 {
+func (w *world) run() { w.runWhile(func() bool { return true }) }
+
+func (w *world) runWhile(more func() bool) {
+	for w.events.Len() > 0 && more() {
 		next := w.events.heap[0]
 		heap.Pop(&w.events)
 		w.now = next.at
