@@ -46,7 +46,7 @@ func describedAPI(t *testing.T, url string) *api {
 }
 
 // try sends a request such as "GET /openapi.json". Its body is JSON, unless a header says otherwise.
-func (a *api) try(request, body string, status int, headers ...string) testenv.Reply {
+func (a *api) try(request, body string, status int, headers ...string) {
 	a.t.Helper()
 	method, path, _ := strings.Cut(request, " ")
 	reply := testenv.Do(a.t, method, a.url+path, body, headers...).Expect(a.t, status)
@@ -70,7 +70,6 @@ func (a *api) try(request, body string, status int, headers ...string) testenv.R
 	if err := openapi3filter.ValidateResponse(a.t.Context(), out.SetBodyBytes([]byte(reply.Body))); err != nil {
 		a.t.Errorf("the reply to %s: %v", request, err)
 	}
-	return reply
 }
 
 func (a *api) expectAllTried() {

@@ -23,8 +23,8 @@ type fetcher struct {
 	parsers []*jsonParser // of the replies
 }
 
-// reset forgets every answer, and so every value of a reply.
-func (f *fetcher) reset() {
+// forget drops every answer, and so every value of a reply.
+func (f *fetcher) forget() {
 	for _, p := range f.parsers {
 		p.release()
 	}
@@ -101,7 +101,7 @@ type flight struct {
 // fetch returns once every call at or below these fields of the root is answered.
 // It uses no earlier answer, since a mutation may have come between.
 func (r *run) fetch(fields []*field) {
-	r.fetcher.reset()
+	r.forget()
 	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()
 	landed := make(chan *flight)

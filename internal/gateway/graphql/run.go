@@ -34,7 +34,7 @@ var runs = sync.Pool{New: func() any { return new(run) }}
 
 // Close lets another request use the run's memory, which its response is in.
 func (r *run) Close() error {
-	r.fetcher.reset()
+	r.forget()
 	if cap(r.out) <= 256<<10 {
 		r.made = 0
 		*r = run{fetcher: r.fetcher, writer: writer{out: r.out[:0], path: r.path[:0]}}

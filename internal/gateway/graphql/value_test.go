@@ -33,7 +33,7 @@ func (v *value) plain() any {
 
 func FuzzJSON(f *testing.F) {
 	f.Add(` {"a" : [1, -2.5e3,true ,null,{}, []], "b\"\\":"\u00e9\\", "a":false} `)
-	for _, text := range strings.Fields(`7 -0.1E+2 01 1. - .5 1e [1,] [,1] {"a"} {"a":1,} {1:2} "\x" "\u12g4" "\ "a tru nulls [} {}{}`) {
+	for text := range strings.FieldsSeq(`7 -0.1E+2 01 1. - .5 1e [1,] [,1] {"a"} {"a":1,} {1:2} "\x" "\u12g4" "\ "a tru nulls [} {}{}`) {
 		f.Add(text)
 	}
 	f.Add("\"\t\"")
