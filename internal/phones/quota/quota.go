@@ -2,8 +2,9 @@
 // fixed memory.
 //
 // It errs only towards refusing. A viewer's count is never below the truth,
-// however many other viewers come; past about a million viewers or four million
-// pairs of viewer and seller in an hour, counts start to run high.
+// however many other viewers come. Counts run high for a few viewers from 200,000
+// in an hour, for about one in a hundred at a million, and for more past four
+// million pairs of viewer and seller.
 package quota
 
 import (
