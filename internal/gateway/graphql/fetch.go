@@ -113,21 +113,31 @@ func (r *run) fetch(fields []*field) {
 		if r.stopped != nil {
 			break
 		}
-		for _, f := range r.wanted {
-			f.parser = parsers.Get().(*jsonParser)
-			r.parsers = append(r.parsers, f.parser)
-			go func() {
-				f.reply = r.send(ctx, f)
-				landed <- f
-			}()
-		}
-		r.underWay, r.wanted = append(r.underWay, r.wanted...), nil
-		r.land(<-landed)
+		r.land(r.launch(ctx, landed))
 	}
 	cancel()
 	for range r.underWay {
 		<-landed
 	}
+}
+
+// launch makes the calls that are wanted, and returns the first of any that ends. A
+// call that has no company is made here, since a new goroutine must grow a stack.
+func (r *run) launch(ctx context.Context, landed chan *flight) *flight {
+	wanted := r.wanted
+	r.underWay, r.wanted = append(r.underWay, wanted...), nil
+	for _, f := range wanted {
+		f.parser = parsers.Get().(*jsonParser)
+		if r.parsers = append(r.parsers, f.parser); len(r.underWay) == 1 {
+			f.reply = r.send(ctx, f)
+			return f
+		}
+		go func() {
+			f.reply = r.send(ctx, f)
+			landed <- f
+		}()
+	}
+	return <-landed
 }
 
 // gather sends off each batch that no call under way could add a key to.

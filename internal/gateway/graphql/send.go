@@ -26,7 +26,7 @@ var (
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// send makes a call, on a goroutine of its own.
+// send makes a call. Several may run at once.
 func (r *run) send(ctx context.Context, f *flight) (reply result) {
 	defer func() {
 		if v := recover(); v != nil {
