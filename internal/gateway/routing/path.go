@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -79,16 +80,33 @@ func isPlain(path string) bool {
 	return true
 }
 
-// readings are what lenient servers make of a path. Some cut parameters off before
-// they decode, as servlet containers do, and some after; some decode twice.
-func readings(path string) [3]string {
-	return [...]string{loosen(path), loosen(cutParameters(path)), loosen(unescape(path, isAny))}
+// readings are what lenient servers make of a path. They decode it up to twice, and
+// before or after each time may cut parameters off, or take a backslash for a slash.
+func readings(path string) []string {
+	decode := func(p string) string { return unescape(p, isAny) }
+	all := []string{path}
+	for _, step := range [...]func(string) string{
+		turnSlashes, cutParameters, turnSlashes, decode, turnSlashes, cutParameters, turnSlashes, decode, turnSlashes, cutParameters, turnSlashes,
+	} {
+		for _, before := range all {
+			if after := step(before); !slices.Contains(all, after) {
+				all = append(all, after)
+			}
+		}
+	}
+	for i := range all {
+		all[i] = flatten(all[i])
+	}
+	return all
 }
+
+func turnSlashes(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 
 // loosen decodes every escape, takes a backslash for a slash, drops parameters and
 // empty segments, and ignores letter case.
-func loosen(path string) string {
-	path = cutParameters(strings.ReplaceAll(unescape(path, isAny), `\`, "/"))
+func loosen(path string) string { return flatten(cutParameters(turnSlashes(unescape(path, isAny)))) }
+
+func flatten(path string) string {
 	for strings.Contains(path, "//") {
 		path = strings.ReplaceAll(path, "//", "/")
 	}

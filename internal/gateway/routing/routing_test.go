@@ -104,7 +104,7 @@ func TestNoReadingSlipsPastAGuard(t *testing.T) {
 
 func FuzzFind(f *testing.F) {
 	table := guardedTable(f)
-	for _, seed := range []string{"a/b/", "a/%2e%2e/a;x/b", `A\B`, "%61/x"} {
+	for _, seed := range []string{"a/b/", "a/%2e%2e/a;x/b", `A\B`, "%61/x", `%3B\a/a/b`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, rest string) {

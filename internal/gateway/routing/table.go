@@ -101,8 +101,7 @@ func (t *Table[R]) Find(host, path, method string) (route R, _ error) {
 	}
 	others := []string{path}
 	if !isPlain(path) {
-		all := readings(path)
-		others = all[:]
+		others = readings(path)
 	}
 	for _, reading := range others {
 		if t.slipsPast(i, host, reading, method) {
