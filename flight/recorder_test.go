@@ -22,7 +22,10 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	testenv.SeedProperties(100)
+	goleak.VerifyTestMain(m)
+}
 
 // A fakeTracer lets time be faked too, which the runtime's own does not.
 type fakeTracer func(io.Writer) (int64, error)

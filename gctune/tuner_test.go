@@ -17,6 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	testenv.SeedProperties(100)
 	os.Unsetenv("GOGC")
 	os.Unsetenv("GOMEMLIMIT")
 	debug.SetGCPercent(100)

@@ -23,9 +23,13 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/load"
 	"github.com/evenkeel-go/evenkeel/internal/load/tape"
+	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	testenv.SeedProperties(100)
+	goleak.VerifyTestMain(m)
+}
 
 // A driver is one way to reach a server. All must give the same results.
 type driver struct{ portable, tls, http2 bool }
