@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -34,6 +35,29 @@ func selfSignedPEM(t *testing.T, name string) (cert, key string) {
 		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
 }
 
+// A lingeringListener's connections read on after they are closed. To close with
+// bytes unread sends a reset, which can overtake the alert that refuses a client.
+type lingeringListener struct{ net.Listener }
+
+func (l lingeringListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return lingeringConn{conn.(*net.TCPConn)}, nil
+}
+
+type lingeringConn struct{ *net.TCPConn }
+
+func (c lingeringConn) Close() error {
+	err := c.CloseWrite()
+	go func() {
+		_, _ = io.Copy(io.Discard, c.TCPConn) // until the client closes
+		c.TCPConn.Close()
+	}()
+	return err
+}
+
 func TestLoadTLSFlags(t *testing.T) {
 	serverCert, serverKey := selfSignedPEM(t, "shop.test")
 	cert, key := selfSignedPEM(t, "client.test")
@@ -54,6 +78,7 @@ func TestLoadTLSFlags(t *testing.T) {
 	}
 	server.TLS.ClientCAs.AppendCertsFromPEM([]byte(cert))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.Listener = lingeringListener{server.Listener}
 	server.StartTLS()
 	defer server.Close()
 
