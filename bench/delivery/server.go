@@ -25,7 +25,6 @@ func serveFixed(size int) error {
 		ctx.SetContentType(httpd.JSON)
 		ctx.Response.SetBodyRaw(body)
 	})
-	server.ReadTimeout, server.WriteTimeout, server.IdleTimeout = 0, 0, 0
 	ln, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
