@@ -43,6 +43,7 @@ var (
 		{"internal/journal"},
 		{"internal/durable"},
 		{"internal/postgres"},
+		{"internal/metric"},
 		{"internal/prefetch"},
 		kit,
 		{testenv},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -147,16 +146,6 @@ func (c SnowplowConfig) Validate() error {
 		taken = append(taken, path)
 	}
 	return errors.Join(errs...)
-}
-
-// needRestart names the changes that a running service cannot make.
-func (c *Config) needRestart(next *Config) error {
-	was, is := c.fixed(), next.fixed()
-	maps.DeleteFunc(was, func(name, value string) bool { return is[name] == value })
-	if len(was) > 0 {
-		return fmt.Errorf("a change to %s needs a restart", strings.Join(slices.Sorted(maps.Keys(was)), ", "))
-	}
-	return nil
 }
 
 func (c *Config) fixed() map[string]string {

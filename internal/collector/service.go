@@ -19,6 +19,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/collector/event"
 	"github.com/evenkeel-go/evenkeel/internal/collector/sink"
 	"github.com/evenkeel-go/evenkeel/internal/collector/spool"
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/durable"
 )
 
@@ -64,7 +65,7 @@ func (s Summary) String() string {
 // Prepare reads the sinks' schemas and certificates, and returns the function that puts cfg in force.
 func (s *Service) Prepare(_ context.Context, cfg Config, _ bool) (commit func(), _ any, err error) {
 	if old := s.policy.Load(); old != nil {
-		if err := old.needRestart(&cfg); err != nil {
+		if err := config.NeedRestart(old.fixed(), cfg.fixed()); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -5,48 +5,32 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/evenkeel-go/evenkeel/internal/metric"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 )
 
-var descriptions []*prometheus.Desc
-
-// A metric sends one of its samples.
-type metric func(ch chan<- prometheus.Metric, value float64, labels ...string)
-
-func newMetric(kind prometheus.ValueType, name, help string, labels ...string) metric {
-	desc := prometheus.NewDesc("evenkeel_phones_"+name, help, labels, nil)
-	descriptions = append(descriptions, desc)
-	return func(ch chan<- prometheus.Metric, value float64, labels ...string) {
-		ch <- prometheus.MustNewConstMetric(desc, kind, value, labels...)
-	}
-}
-
-const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
+var metrics = metric.Set{Prefix: "evenkeel_phones_"}
 
 var (
-	reveals       = newMetric(counter, "reveals_total", "Items of reveals, by the kind of number shown or the error.", "outcome")
-	poolNumbers   = newMetric(gauge, "pool_numbers", "Numbers of a pool in each state.", "pool", "state")
-	poolLow       = newMetric(gauge, "pool_low", "1 if a tenth or less of a pool's numbers are free.", "pool")
-	clockJump     = newMetric(gauge, "clock_jump_seconds", "How far the wall clock has jumped from the time that leases go by.")
-	cacheLookups  = newMetric(counter, "cache_lookups_total", "Look-ups in the cache.", "result")
-	cacheEvicted  = newMetric(counter, "cache_evictions_total", "Entries that left the cache for lack of room.")
-	cacheReserved = newMetric(gauge, "cache_reserved_bytes", "The memory that the cache takes when it is full.")
-	sourceCalls   = newMetric(counter, "source_calls_total", "Calls to a remote source: answered, failed, or refused by its breaker or bound.", "source", "result")
-	sourceFaulty  = newMetric(counter, "source_faulty_numbers_total", "Numbers from a remote source that could not be read.", "source")
-	sourceCutOff  = newMetric(gauge, "source_breaker_open", "1 while a remote source's circuit breaker is open.", "source")
-	trackedCount  = newMetric(gauge, "tracked_sellers", "Sellers with tracking on.")
-	feedAge       = newMetric(gauge, "tracking_feed_age_seconds", "Since changes_url last confirmed the set. Past 30, reveals fail closed.")
-	auditWritable = newMetric(gauge, "audit_writable", "0 while the audit trail cannot be written, and real numbers are unavailable.")
-	auditBytes    = newMetric(gauge, "audit_bytes", "The size of the audit trail.")
-	auditDropped  = newMetric(counter, "audit_dropped_records_total", "Requests that left the audit trail early, for lack of room.")
+	reveals       = metrics.Counter("reveals_total", "Items of reveals, by the kind of number shown or the error.", "outcome")
+	poolNumbers   = metrics.Gauge("pool_numbers", "Numbers of a pool in each state.", "pool", "state")
+	poolLow       = metrics.Gauge("pool_low", "1 if a tenth or less of a pool's numbers are free.", "pool")
+	clockJump     = metrics.Gauge("clock_jump_seconds", "How far the wall clock has jumped from the time that leases go by.")
+	cacheLookups  = metrics.Counter("cache_lookups_total", "Look-ups in the cache.", "result")
+	cacheEvicted  = metrics.Counter("cache_evictions_total", "Entries that left the cache for lack of room.")
+	cacheReserved = metrics.Gauge("cache_reserved_bytes", "The memory that the cache takes when it is full.")
+	sourceCalls   = metrics.Counter("source_calls_total", "Calls to a remote source: answered, failed, or refused by its breaker or bound.", "source", "result")
+	sourceFaulty  = metrics.Counter("source_faulty_numbers_total", "Numbers from a remote source that could not be read.", "source")
+	sourceCutOff  = metrics.Gauge("source_breaker_open", "1 while a remote source's circuit breaker is open.", "source")
+	trackedCount  = metrics.Gauge("tracked_sellers", "Sellers with tracking on.")
+	feedAge       = metrics.Gauge("tracking_feed_age_seconds", "Since changes_url last confirmed the set. Past 30, reveals fail closed.")
+	auditWritable = metrics.Gauge("audit_writable", "0 while the audit trail cannot be written, and real numbers are unavailable.")
+	auditBytes    = metrics.Gauge("audit_bytes", "The size of the audit trail.")
+	auditDropped  = metrics.Counter("audit_dropped_records_total", "Requests that left the audit trail early, for lack of room.")
 )
 
 // Describe implements prometheus.Collector.
-func (s *Service) Describe(ch chan<- *prometheus.Desc) {
-	for _, d := range descriptions {
-		ch <- d
-	}
-}
+func (s *Service) Describe(ch chan<- *prometheus.Desc) { metrics.Describe(ch) }
 
 // Collect implements prometheus.Collector.
 func (s *Service) Collect(ch chan<- prometheus.Metric) {
@@ -63,7 +47,7 @@ func (s *Service) Collect(ch chan<- prometheus.Metric) {
 	cacheReserved(ch, float64(cache.ReservedBytes))
 
 	trail := s.trail.Stats()
-	auditWritable(ch, oneIf(s.trail.Err() == nil))
+	auditWritable(ch, metric.OneIf(s.trail.Err() == nil))
 	auditBytes(ch, float64(trail.Bytes))
 	auditDropped(ch, float64(trail.Dropped))
 }
@@ -79,7 +63,7 @@ func (s *Service) collectPools(ch chan<- prometheus.Metric) {
 		poolNumbers(ch, float64(c.Leased), name, "leased")
 		poolNumbers(ch, float64(c.Cooling), name, "cooling")
 		all := c.Free + c.Leased + c.Cooling
-		poolLow(ch, oneIf(all > 0 && 10*c.Free <= all), name)
+		poolLow(ch, metric.OneIf(all > 0 && 10*c.Free <= all), name)
 	}
 }
 
@@ -89,7 +73,7 @@ func (s *Service) collectSources(ch chan<- prometheus.Metric) {
 		sourceCalls(ch, float64(remote.Failed.Load()), kind.String(), "failed")
 		sourceCalls(ch, float64(remote.Refused.Load()), kind.String(), "refused")
 		sourceFaulty(ch, float64(remote.FaultyNumbers.Load()), kind.String())
-		sourceCutOff(ch, oneIf(remote.IsCutOff()), kind.String())
+		sourceCutOff(ch, metric.OneIf(remote.IsCutOff()), kind.String())
 	}
 	if roster := s.resolver.Roster; roster != nil {
 		sellers, confirmed := roster.Status()
@@ -97,11 +81,4 @@ func (s *Service) collectSources(ch chan<- prometheus.Metric) {
 			feedAge(ch, time.Since(confirmed).Seconds())
 		}
 	}
-}
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
 }

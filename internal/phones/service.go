@@ -11,14 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/durable"
 	"github.com/evenkeel-go/evenkeel/internal/phones/audit"
 	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
@@ -86,7 +85,7 @@ func (s Summary) String() string {
 func (s *Service) Prepare(_ context.Context, cfg Config, force bool) (commit func(), _ any, err error) {
 	next := &policy{Config: cfg, categories: newCategories(cfg.AnonymousCategories)}
 	if old := s.policy.Load(); old != nil {
-		next.keys, err = old.keys, old.needRestart(&cfg)
+		next.keys, err = old.keys, config.NeedRestart(old.fixed(), cfg.fixed())
 	} else if next.keys, err = keyring.Load(string(cfg.KeyFile)); err == nil {
 		err = store.Check(storeOptions(s.dir, &cfg, next.keys, s.log))
 	}
@@ -108,15 +107,6 @@ func (s *Service) Prepare(_ context.Context, cfg Config, force bool) (commit fun
 			s.store.Clock.Accept()
 		}
 	}, summary, nil
-}
-
-func (c *Config) needRestart(next *Config) error {
-	was, is := c.fixed(), next.fixed()
-	maps.DeleteFunc(was, func(name, value string) bool { return is[name] == value })
-	if len(was) > 0 {
-		return fmt.Errorf("a change to %s needs a restart", strings.Join(slices.Sorted(maps.Keys(was)), ", "))
-	}
-	return nil
 }
 
 func storeOptions(dir string, cfg *Config, keys *keyring.Ring, log *slog.Logger) store.Options {
