@@ -44,10 +44,8 @@ type settings struct {
 
 // catalogue is every service that the binary holds. See [offer].
 var catalogue = []offering{
-	offer("delivery", "delivery: {tariffs: ./tariffs}", func(s *settings) *delivery.Config { return s.Delivery },
-		func(h host) *delivery.Service { return delivery.New(h.log) }),
-	offer("phones", phonesExample, func(s *settings) *phones.Config { return s.Phones },
-		func(h host) *phones.Service { return phones.New(h.dir, h.log) }),
+	offer("delivery", "delivery: {tariffs: ./tariffs}", func(s *settings) *delivery.Config { return s.Delivery }, newDelivery),
+	offer("phones", phonesExample, func(s *settings) *phones.Config { return s.Phones }, newPhones),
 	offer("collector", "collector: {}", func(s *settings) *collector.Config { return s.Collector },
 		func(h host) *collector.Service { return collector.New(h.dir, h.log) }),
 	offer("gateway", `gateway: {routes: [{path: /, to: ["http://127.0.0.1:8080"]}]}`, func(s *settings) *gateway.Config { return s.Gateway },

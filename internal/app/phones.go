@@ -11,6 +11,8 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/phones"
 )
 
+func newPhones(h host) *phones.Service { return phones.New(h.dir, h.log) }
+
 // PhonesSite reads from a config file where the phones service keeps its data, and
 // how to call the server that runs on that file.
 func PhonesSite(configFile string, log io.Writer) (*phones.Site, error) {

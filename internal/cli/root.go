@@ -40,13 +40,17 @@ type root struct {
 	Config struct {
 		Check configCheckCommand `cmd:"" help:"Validate a config file, and all that it names, without serving."`
 	} `cmd:"" help:"Work with a config file."`
-	Delivery deliveryCommands `cmd:"" help:"Work with a tariff book."`
-	Phones   phonesCommands   `cmd:"" help:"Work with the phones service's keys and data."`
-	Events   eventsCommands   `cmd:"" help:"Read, check and drain collected events."`
-	GraphQL  graphqlCommands  `cmd:"" name:"graphql" help:"Work with the gateway's GraphQL schema."`
-	Load     loadCommands     `cmd:"" help:"Load-test any HTTP service."`
-	Record   recordCommands   `cmd:"" help:"Convert records to and from JSON, and check a change of schema."`
-	Version  versionCommand   `cmd:"" help:"Print the version."`
+	Delivery   deliveryCommands  `cmd:"" help:"Work with a tariff book."`
+	Phones     phonesCommands    `cmd:"" help:"Work with the phones service's keys and data."`
+	Events     eventsCommands    `cmd:"" help:"Read, check and drain collected events."`
+	GraphQL    graphqlCommands   `cmd:"" name:"graphql" help:"Work with the gateway's GraphQL schema."`
+	Load       loadCommands      `cmd:"" help:"Load-test any HTTP service."`
+	Doctor     doctorCommands    `cmd:"" help:"Say why a Go service is slow, down to the line."`
+	Escapes    escapesCommand    `cmd:"" help:"List the lines of a Go package that allocate, and why."`
+	Pool       poolCommands      `cmd:"" help:"Check and size the pools in front of any PostgreSQL."`
+	Record     recordCommands    `cmd:"" help:"Convert records to and from JSON, and check a change of schema."`
+	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 }
 
 const description = `Evenkeel serves a marketplace's busiest requests.
