@@ -1,4 +1,5 @@
-// Package testenv gives tests the built binary, running on free loopback ports.
+// Package testenv gives tests the built binary and the real parts around it, on free
+// loopback ports.
 package testenv
 
 import (
@@ -15,10 +16,12 @@ const Version = "v0.0.0-test"
 
 const module = "github.com/evenkeel-go/evenkeel"
 
-// buildDir is set by Main.
-var buildDir string
+var (
+	buildDir string   // is set by Main
+	atExit   []func() // stop the servers that tests share
+)
 
-// Main is the TestMain of a package that uses [Binary] or [Serve].
+// Main is the TestMain of a package that uses [Binary], [Serve] or [Database].
 func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "evenkeel-test-")
 	if err != nil {
@@ -27,14 +30,22 @@ func Main(m *testing.M) {
 	defer os.RemoveAll(dir)
 	buildDir = dir
 	m.Run()
+	for _, stop := range atExit {
+		stop()
+	}
+}
+
+func needMain(tb testing.TB) {
+	tb.Helper()
+	if buildDir == "" {
+		tb.Fatal("TestMain must call testenv.Main")
+	}
 }
 
 // Binary returns the path of the binary, which is built on first use.
 func Binary(tb testing.TB) string {
 	tb.Helper()
-	if buildDir == "" {
-		tb.Fatal("TestMain must call testenv.Main")
-	}
+	needMain(tb)
 	path, err := build()
 	if err != nil {
 		tb.Fatal(err)
