@@ -74,8 +74,16 @@ func run(ctx context.Context, opts Options, offerings []offering) error {
 	}
 	p := &process{Options: opts, offerings: offerings}
 	p.log = newLogger(opts.Log, &p.logLevel)
-	p.services = buildServices(offerings, s, p.log, &p.guard)
+	db, err := s.openPool(p.log)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	p.services = buildServices(offerings, s, db, p.log, &p.guard)
 	p.metrics = newMetrics(p.services)
+	if db != nil {
+		p.metrics.registry.MustRegister(db)
+	}
 	p.unready.Store(errStarting)
 	p.adopt(s)
 

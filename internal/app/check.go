@@ -14,10 +14,16 @@ func Check(ctx context.Context, configFile string) (Report, error) {
 }
 
 func check(ctx context.Context, configFile string, offerings []offering) (Report, error) {
+	nothing, quiet := Report{Services: map[string]any{}, Warnings: []string{}}, slog.New(slog.DiscardHandler)
 	s, err := loadSettings(configFile, offerings)
 	if err != nil {
-		return Report{Services: map[string]any{}, Warnings: []string{}}, err
+		return nothing, err
 	}
-	_, report, err := prepareAll(ctx, buildServices(offerings, s, slog.New(slog.DiscardHandler), new(access.Guard)), s, false)
+	db, err := s.openPool(quiet)
+	if err != nil {
+		return nothing, err
+	}
+	defer db.Close()
+	_, report, err := prepareAll(ctx, buildServices(offerings, s, db, quiet, new(access.Guard)), s, false)
 	return report, err
 }

@@ -32,8 +32,9 @@ type settings struct {
 		Delay   config.Duration `yaml:"delay"`
 		Timeout config.Duration `yaml:"timeout"`
 	} `yaml:"drain"`
-	GC     gcSettings      `yaml:"gc"`
-	Flight *flightSettings `yaml:"flight"`
+	GC       gcSettings        `yaml:"gc"`
+	Flight   *flightSettings   `yaml:"flight"`
+	Postgres *postgresSettings `yaml:"postgres"`
 
 	// Each service's section is a pointer here, and an entry in catalogue.
 	Delivery  *delivery.Config  `yaml:"delivery"`
@@ -109,6 +110,7 @@ func (s *settings) needRestart(next *settings, offerings []offering) error {
 	}
 	section("gc", s.GC == next.GC)
 	section("flight", s.flightOptions() == next.flightOptions())
+	section("postgres", s.poolOptions() == next.poolOptions())
 	state := map[bool]string{true: "on", false: "off"}
 	for _, o := range offerings {
 		fixed(o.name, state[o.isOn(s)], state[o.isOn(next)])

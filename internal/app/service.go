@@ -12,6 +12,7 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
 )
 
 // A service is what the process needs of one whose section of the config is C.
@@ -53,7 +54,8 @@ type front interface {
 
 // A host is what the process lends a service.
 type host struct {
-	dir   string // its own folder, which may not exist
+	dir   string         // its own folder, which may not exist
+	db    *postgres.Pool // nil if the config names no database
 	log   *slog.Logger
 	guard *access.Guard
 }
@@ -92,10 +94,10 @@ func turnedOn(offerings []offering, s *settings) []offering {
 	return slices.DeleteFunc(slices.Clone(offerings), func(o offering) bool { return !o.isOn(s) })
 }
 
-func buildServices(offerings []offering, s *settings, log *slog.Logger, guard *access.Guard) []instance {
+func buildServices(offerings []offering, s *settings, db *postgres.Pool, log *slog.Logger, guard *access.Guard) []instance {
 	var services []instance
 	for _, o := range turnedOn(offerings, s) {
-		services = append(services, o.build(host{s.folderOf(o.name), log.With("service", o.name), guard}))
+		services = append(services, o.build(host{s.folderOf(o.name), db, log.With("service", o.name), guard}))
 	}
 	return services
 }
