@@ -219,12 +219,20 @@ func (b *Builder) checkPeriod(at Place, p Period) bool {
 // Build finishes the checks. It returns nil if the report has any fault. now only
 // decides which rows have expired, for warnings.
 func (b *Builder) Build(now Instant) *Book {
+	b.index()
+	b.warnOfSlips()
+	b.warnOfDates(now)
+	return b.finish()
+}
+
+func (b *Builder) index() {
 	b.indexPoints()
 	b.indexPlans()
 	b.indexRates()
 	b.indexFees()
-	b.warnOfSlips()
-	b.warnOfDates(now)
+}
+
+func (b *Builder) finish() *Book {
 	b.sort()
 	if b.FaultCount > 0 {
 		return nil

@@ -2,6 +2,7 @@ package tariff
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 )
@@ -27,36 +28,13 @@ type FieldChange struct{ Name, Old, New string }
 // from that day, however the rows are cut into periods.
 func Diff(old, next *Book) []Change {
 	return slices.Concat(
-		diffRows("tariffs", old, next, (*Book).tariffRows),
-		diffRows("rates", old, next, (*Book).rateRows),
-		diffRows("fees", old, next, func(b *Book) []*Fee { return b.fees }),
+		diffRows("tariffs", old, next, (*Book).TariffRows),
+		diffRows("rates", old, next, (*Book).RateRows),
+		diffRows("fees", old, next, (*Book).FeeRows),
 		diffFeeOrder(old, next),
 		diffRoutes(old, next),
-		diffRows("points", old, next, (*Book).pointRows),
+		diffRows("points", old, next, (*Book).PointRows),
 	)
-}
-
-func (b *Book) tariffRows() (rows []*Tariff) {
-	for _, p := range b.plans {
-		rows = append(rows, p.versions...)
-	}
-	return rows
-}
-
-func (b *Book) rateRows() (rows []*Rate) {
-	for _, p := range b.plans {
-		for _, z := range p.zones {
-			rows = append(rows, z.rates...)
-		}
-	}
-	return rows
-}
-
-func (b *Book) pointRows() (rows []*Point) {
-	for _, id := range b.ranked {
-		rows = append(rows, new(b.Point(id)))
-	}
-	return rows
 }
 
 // A history is what a book says about one subject over time.
@@ -77,11 +55,18 @@ func (h history) at(t Instant) *spell {
 	return nil
 }
 
-func diffRows[R row](table string, old, next *Book, rows func(*Book) []R) (changes []Change) {
+// A rowOf is a pointer to a T.
+type rowOf[T any] interface {
+	*T
+	row
+}
+
+func diffRows[T any, R rowOf[T]](table string, old, next *Book, rows func(*Book) iter.Seq[T]) (changes []Change) {
 	var subjects []string // in the new book's order, then those it lacks
 	histories := map[string]*[2]history{}
 	for side, b := range []*Book{next, old} {
-		for _, r := range rows(b) {
+		for value := range rows(b) {
+			r := R(&value)
 			key, s := r.key(), spell{period: *r.when(), values: r.values(b.currency)}
 			if rate, ok := any(r).(*Rate); ok && old.currency == next.currency {
 				s.price = rate.Price
