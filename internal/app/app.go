@@ -79,7 +79,7 @@ func run(ctx context.Context, opts Options, offerings []offering) error {
 		return err
 	}
 	defer db.Close()
-	p.services = buildServices(offerings, s, db, p.log, &p.guard)
+	p.services = buildServices(offerings, s, host{db: db, log: p.log, guard: &p.guard, spareMemory: p.spareMemory})
 	p.metrics = newMetrics(p.services)
 	if db != nil {
 		p.metrics.registry.MustRegister(db)
@@ -121,7 +121,7 @@ func (p *process) run(ctx context.Context) error {
 		Metrics: p.metrics.registry,
 		Log:     p.log,
 		Flight:  p.recorder,
-		Unready: p.unready.Load,
+		Unready: p.whyUnready,
 		Reload:  func(force bool) (any, *access.Problem) { return p.reload(ctx, force) },
 	}
 	adminCtx, stopAdmin := context.WithCancel(context.WithoutCancel(ctx))
@@ -138,6 +138,20 @@ func (p *process) run(ctx context.Context) error {
 		return err
 	}
 	p.log.Info("stopped")
+	return nil
+}
+
+func (p *process) whyUnready() *access.Problem {
+	if problem := p.unready.Load(); problem != nil {
+		return problem
+	}
+	for _, service := range p.services {
+		if d, ok := service.face.(doubter); ok {
+			if problem := d.Unready(); problem != nil {
+				return problem
+			}
+		}
+	}
 	return nil
 }
 

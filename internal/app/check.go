@@ -24,6 +24,7 @@ func check(ctx context.Context, configFile string, offerings []offering) (Report
 		return nothing, err
 	}
 	defer db.Close()
-	_, report, err := prepareAll(ctx, buildServices(offerings, s, db, quiet, new(access.Guard)), s, false)
+	shared := host{db: db, log: quiet, guard: new(access.Guard), spareMemory: func() func() { return func() {} }}
+	_, report, err := prepareAll(ctx, buildServices(offerings, s, shared), s, false)
 	return report, err
 }

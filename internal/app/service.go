@@ -52,12 +52,21 @@ type front interface {
 	Shutdown(ctx context.Context) error
 }
 
+// A doubter is a service that can be running, and yet be unfit for traffic.
+type doubter interface {
+	// Unready returns why, or nil. It is called for each probe, so it must not wait.
+	Unready() *access.Problem
+}
+
 // A host is what the process lends a service.
 type host struct {
 	dir   string         // its own folder, which may not exist
 	db    *postgres.Pool // nil if the config names no database
 	log   *slog.Logger
 	guard *access.Guard
+	// spareMemory keeps the heap tight, for a swap of data outside a reload, until
+	// the function that it returns is called.
+	spareMemory func() (release func())
 }
 
 // An offering is a service that the config may turn on.
@@ -94,10 +103,12 @@ func turnedOn(offerings []offering, s *settings) []offering {
 	return slices.DeleteFunc(slices.Clone(offerings), func(o offering) bool { return !o.isOn(s) })
 }
 
-func buildServices(offerings []offering, s *settings, db *postgres.Pool, log *slog.Logger, guard *access.Guard) []instance {
+func buildServices(offerings []offering, s *settings, shared host) []instance {
 	var services []instance
 	for _, o := range turnedOn(offerings, s) {
-		services = append(services, o.build(host{s.folderOf(o.name), db, log.With("service", o.name), guard}))
+		h := shared
+		h.dir, h.log = s.folderOf(o.name), shared.log.With("service", o.name)
+		services = append(services, o.build(h))
 	}
 	return services
 }
