@@ -26,7 +26,7 @@ var (
 		{"e2e"},
 		{"cmd/evenkeel"},
 		{"internal/cli"},
-		{"internal/demo"},
+		{"internal/demo", "internal/starter"},
 		{"internal/app"},
 		{"internal/console"},
 		services,

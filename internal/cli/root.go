@@ -35,7 +35,8 @@ func (e usageError) Error() string { return e.message }
 type root struct {
 	JSON bool `help:"Print results as JSON."`
 
-	Demo   demoCommand  `cmd:"" help:"Serve made-up data, and print a request to try."`
+	Demo   demoCommand  `cmd:"" help:"Run a small shop on made-up data, and print its link."`
+	Init   initCommand  `cmd:"" help:"Write a config, a small tariff book, a key and tokens, ready to serve."`
 	Serve  serveCommand `cmd:"" help:"Run the services that a config file turns on."`
 	Config struct {
 		Check configCheckCommand `cmd:"" help:"Validate a config file, and all that it names, without serving."`
