@@ -99,6 +99,19 @@ func TestManyClientsShareFewServers(t *testing.T) {
 	})
 }
 
+// timeOut makes 60 calls that cannot finish, half as queries and half as writes.
+func timeOut(t *testing.T, p *Pool, sql string) {
+	together(10, func(int) {
+		for range 3 {
+			_, readErr := ask(briefly(t), p, sql)
+			_, writeErr := Exec(briefly(t), p, sql)
+			if !errors.Is(readErr, ErrUnavailable) || !errors.Is(writeErr, ErrUnavailable) {
+				t.Errorf("%s: %v, and %v", sql, readErr, writeErr)
+			}
+		}
+	})
+}
+
 func TestTimeoutsKeepConnections(t *testing.T) {
 	bothWays(t, func(t *testing.T, _ *testenv.Cluster, url string) {
 		p := open(t, url, 5)
@@ -108,19 +121,7 @@ func TestTimeoutsKeepConnections(t *testing.T) {
 		_, err := Write(t.Context(), locker, func(ctx context.Context, tx pgx.Tx) (any, error) {
 			_, err := tx.Exec(ctx, "lock locked")
 			for _, sql := range []string{"select 1 from pg_sleep(600)", "select n from locked"} {
-				together(20, func(i int) {
-					for range 3 {
-						var err error
-						if i%2 == 0 {
-							_, err = ask(briefly(t), p, sql)
-						} else {
-							_, err = Exec(briefly(t), p, sql)
-						}
-						if !errors.Is(err, ErrUnavailable) {
-							t.Errorf("%s: %v", sql, err)
-						}
-					}
-				})
+				timeOut(t, p, sql)
 				awaitRest(t, p) // the server has ended them, with the lock still held
 			}
 			return nil, err
