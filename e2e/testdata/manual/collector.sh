@@ -1,0 +1,4 @@
+run "echo 'collector: {}'"
+expect '"data":\{"event":"view","listing":"42"\}'
+stop
+config 'write_keys:'

@@ -1,0 +1,3 @@
+starter
+secrets USERS_TOKEN
+config 'changes_url:'
