@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -100,4 +103,25 @@ func (s *Server) PeakMB(f func() error) (float64, error) {
 // PinSelf moves every thread of this process to the CPUs given.
 func PinSelf(cpus string) error {
 	return exec.Command("taskset", "--all-tasks", "--pid", "--cpu-list", cpus, strconv.Itoa(os.Getpid())).Run()
+}
+
+var sample = regexp.MustCompile(`(?m)^(\w\S*) (\S+)$`)
+
+// Metrics returns the server's own, by name and labels.
+func (s *Server) Metrics() (map[string]float64, error) {
+	client := http.Client{Transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true}} // gzip would allocate a megabyte
+	reply, err := client.Get(s.Admin + "/metrics")
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	text, err := io.ReadAll(reply.Body)
+	values := map[string]float64{}
+	for _, match := range sample.FindAllStringSubmatch(string(text), -1) {
+		values[match[1]], _ = strconv.ParseFloat(match[2], 64) // Prometheus writes nothing else
+	}
+	if err == nil && len(values) == 0 {
+		err = errors.New("the server has no metrics")
+	}
+	return values, err
 }

@@ -11,14 +11,21 @@ var ErrMissed = errors.New("a target was missed")
 
 // A Scorecard prints results as they come, as the rows of a Markdown table.
 type Scorecard struct {
-	w      io.Writer
-	missed bool
+	w       io.Writer
+	missed  bool
+	inTable bool
+
+	chartDir string
+	charts   []Chart
 }
 
-// NewScorecard prints the table's header.
-func NewScorecard(w io.Writer) *Scorecard {
-	fmt.Fprint(w, "| | Measured | Target | From |\n|---|---|---|---|\n")
-	return &Scorecard{w: w}
+// NewScorecard returns one that prints to w.
+func NewScorecard(w io.Writer) *Scorecard { return &Scorecard{w: w} }
+
+// Printf prints other Markdown, which ends the table.
+func (c *Scorecard) Printf(format string, args ...any) {
+	c.inTable = false
+	fmt.Fprintf(c.w, format, args...)
 }
 
 // AtMost records a figure whose median must not be above limit.
@@ -39,6 +46,10 @@ func (c *Scorecard) Note(name string, s Series, unit, from string) {
 func (c *Scorecard) judge(name, measured, target string, met bool, from string) {
 	if !met {
 		c.missed, target = true, target+": **missed**"
+	}
+	if !c.inTable {
+		c.inTable = true
+		fmt.Fprint(c.w, "\n| | Measured | Target | From |\n|---|---|---|---|\n")
 	}
 	fmt.Fprintf(c.w, "| %s | %s | %s | %s |\n", name, measured, target, from)
 }
