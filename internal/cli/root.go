@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -58,6 +59,9 @@ const description = `Evenkeel serves a marketplace's busiest requests.
 
 The exit status is 0 for success, 1 for a fault or a failed check, and 2 for wrong usage.`
 
+// password is one in a URL or a connection string, which a usage error would quote.
+var password = regexp.MustCompile(`(://[^ /:@]*:)\S*(@)|(password=)\S*`)
+
 // Main runs the command that args name, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
@@ -71,7 +75,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitOK
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "evenkeel: %v\nRun \"%s --help\" for usage.\n", err, commandOf(err))
+		fmt.Fprintf(stderr, "evenkeel: %v\nRun \"%s --help\" for usage.\n", password.ReplaceAllString(err.Error(), "$1$3…$2"), commandOf(err))
 		return exitUsage
 	}
 	return exitStatus(parsed.Run(&output{stdin: stdin, stdout: stdout, stderr: stderr, json: commands.JSON}), stderr)
