@@ -119,7 +119,7 @@ func (m *match) gets() error {
 	}
 	progress("timing Get")
 	rs := runners(children, gets)
-	if err := race(t, rs); err != nil {
+	if err := m.race(t, rs); err != nil {
 		return err
 	}
 	for _, r := range rs {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 )
 
 // A child is a process that holds one cache, so that its memory and its garbage
@@ -42,11 +44,8 @@ type reply struct {
 
 // startChild opens a cache in a new process, and sets so many keys.
 func startChild(s setup, keys int) (*child, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	c := &child{name: s.Name, cmd: exec.Command(self, "-child")}
+	command := measure.Role("holder", "")
+	c := &child{name: s.Name, cmd: exec.Command(command[0], command[1:]...)}
 	c.cmd.Stderr, c.cmd.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	stdin, inErr := c.cmd.StdinPipe()
 	stdout, outErr := c.cmd.StdoutPipe()

@@ -13,17 +13,14 @@ import (
 )
 
 var (
-	rounds   = flag.Int("rounds", 7, "how many times to measure each side")
-	only     = flag.String("only", "", "run one `part`: speed, hits or bytes")
 	traceDir = flag.String("traces", "", "replay the traces named in this `folder`'s hit_ratios.tsv, in place of made-up ones")
 	peers    = flag.String("peers", "", "run only these peers, such as `fastcache,phuslu/lru`")
 	entries  = flag.Int("entries", 5_000_000, "how many entries the speed part holds")
-	isChild  = flag.Bool("child", false, "hold one cache, and obey the orders on standard input")
 )
 
 // A bench is what the parts share.
 type bench struct {
-	*measure.Scorecard
+	measure.Bench
 	contenders []contender // ours first
 	traces     []trace     // from -traces
 	summary    table       // a row a cache
@@ -31,46 +28,25 @@ type bench struct {
 }
 
 func main() {
-	flag.Parse()
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	b := new(bench)
+	b.Main(measure.Suite{
+		Rounds: 5, NoBinary: true,
+		Roles: map[string]func(string) error{"holder": func(string) error { return obey(os.Stdin, os.Stdout) }},
+		SetUp: b.prepare, Finish: b.printTables,
+		Parts: []measure.Part{{Name: "speed", Run: b.speed}, {Name: "hits", Run: b.hitRatios}, {Name: "bytes", Run: b.equalMemory}},
+	})
 }
 
-func run() error {
-	if *isChild {
-		return obey(os.Stdin, os.Stdout)
-	}
-	b := new(bench)
-	parts := []part{{"speed", b.speed}, {"hits", b.hitRatios}, {"bytes", b.equalMemory}}
-	parts = slices.DeleteFunc(parts, func(p part) bool { return *only != "" && *only != p.name })
-	if len(parts) == 0 {
-		return fmt.Errorf("-only is %q; give speed, hits or bytes", *only)
-	}
-	if err := b.prepare(); err != nil {
-		return err
-	}
-	b.Scorecard = measure.NewScorecard(os.Stdout)
-	for _, part := range parts {
-		if err := part.run(); err != nil {
-			return fmt.Errorf("%s: %w", part.name, err)
-		}
-	}
+func (b *bench) printTables() error {
 	for _, t := range append([]*table{&b.summary}, b.details...) {
 		t.print(os.Stdout)
 	}
-	return b.Err()
-}
-
-type part struct {
-	name string
-	run  func() error
+	return nil
 }
 
 func (b *bench) prepare() (err error) {
-	if *rounds < 1 || *entries < 1_000_000 {
-		return fmt.Errorf("-rounds is %d and -entries %d; give at least 1 and 1000000", *rounds, *entries)
+	if *entries < 1_000_000 {
+		return fmt.Errorf("-entries is %d; give at least 1000000", *entries)
 	}
 	b.contenders = contenders
 	if *peers != "" {

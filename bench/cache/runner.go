@@ -29,7 +29,7 @@ const (
 )
 
 // race has each runner take the same turns, after one that does not count.
-func race(t turn, rs []*runner) error {
+func (b *bench) race(t turn, rs []*runner) error {
 	var sides []func() (float64, error)
 	for _, r := range rs {
 		own := t
@@ -44,7 +44,7 @@ func race(t turn, rs []*runner) error {
 			return 0, err
 		})
 	}
-	_, err := measure.Interleave(1+*rounds*turnsPerRound, sides...)
+	_, err := measure.Interleave(1+b.Rounds*turnsPerRound, sides...)
 	return err
 }
 

@@ -39,7 +39,7 @@ func (b *bench) collections(children []*child) error {
 			return r.CPU / 1e6, err
 		})
 	}
-	cycles, err := measure.Interleave(*rounds, sides...)
+	cycles, err := measure.Interleave(b.Rounds, sides...)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (b *bench) gets(children []*child) error {
 		progress("timing Get on %d", goroutines)
 		rs, batched := runners(children, gets), &runner{child: children[ours], workload: batches}
 		t := turn{Goroutines: goroutines, Operations: 100_000 / goroutines, To: *entries, Seed: uint64(goroutines) << 32}
-		if err := race(t, append(rs, batched)); err != nil {
+		if err := b.race(t, append(rs, batched)); err != nil {
 			return err
 		}
 		with := [...]string{1: ", one goroutine", 2: ", two goroutines"}[goroutines]
@@ -71,6 +71,11 @@ func (b *bench) gets(children []*child) error {
 			b.allocations(rs[ours], batched, rs[ourBytes])
 		} else {
 			b.column("Get ns", rs)
+			chart := measure.Chart{File: "cache", Title: "CPU a Get, among five million entries", Unit: " ns"}
+			for i, r := range rs {
+				chart.Sides = append(chart.Sides, measure.Side{Name: r.name, Series: r.series(cpu), Ours: i < firstPeer})
+			}
+			b.Chart(chart)
 		}
 	}
 	return nil
@@ -89,7 +94,7 @@ func (b *bench) ofBytes(peers []*runner) (rs []*runner) {
 func (b *bench) mix(children []*child) error {
 	progress("timing the mix")
 	rs := runners(children, mix)
-	if err := race(turn{Goroutines: 2, Operations: 100_000, To: *entries}, rs); err != nil {
+	if err := b.race(turn{Goroutines: 2, Operations: 100_000, To: *entries}, rs); err != nil {
 		return err
 	}
 	b.ahead("90% Get and 10% Set on Zipf keys, by CPU time", cpu, rs[ours], rs[firstPeer:], 1)
@@ -108,12 +113,12 @@ func (b *bench) sets(children []*child) error {
 	}
 	rs, alone := runners(children, sets), runners(children[:firstPeer], sets)
 	t := turn{Goroutines: 2, Operations: 20_000}
-	if err := race(t, rs); err != nil {
+	if err := b.race(t, rs); err != nil {
 		return err
 	}
 	b.column("Set ns, full", rs)
 	t.Goroutines = 1
-	if err := race(t, alone); err != nil {
+	if err := b.race(t, alone); err != nil {
 		return err
 	}
 	b.allocations(alone...)

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"regexp"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +19,9 @@ func (b *bench) manyConnections() error {
 	}
 	b.AtMost("Server CPU an event, against nginx", ours.Over(nginx), "x", 1.3, measure.Against(ours, nginx, " µs"))
 	b.AtMost("The same, against net/http", ours.Over(standard), "x", 0.6, measure.Against(ours, standard, " µs"))
+	b.Chart(measure.Chart{File: "collector", Title: "Server CPU an event", Unit: " µs", Sides: []measure.Side{
+		{Name: "Evenkeel, synced to disk", Series: ours, Ours: true}, {Name: "nginx, logged with no sync", Series: nginx}, {Name: "net/http, kept nowhere", Series: standard},
+	}})
 	perCore := 1e6 / ours.Median()
 	b.Note("Events a core-second", measure.Series{perCore}, "", fmt.Sprintf("so %d a second take %.2f cores", classicRate, classicRate/perCore))
 	return nil
@@ -56,7 +56,7 @@ func (b *bench) costs(connections, events int) (ours, nginx, standard measure.Se
 			return seconds * 1e6 / float64(events), err
 		})
 	}
-	series, err := measure.Interleave(*rounds, sides...)
+	series, err := measure.Interleave(b.Rounds, sides...)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -100,14 +100,14 @@ func (b *bench) garbage() error {
 		return err
 	}
 	const mallocs, cycles = "go_memstats_mallocs_total", "go_gc_duration_seconds_count"
-	before, err := scrape(s)
+	before, err := s.Metrics()
 	if err != nil {
 		return err
 	}
 	if _, err := b.flood(s, 256, events); err != nil {
 		return err
 	}
-	after, err := scrape(s)
+	after, err := s.Metrics()
 	if err != nil {
 		return err
 	} else if after[mallocs] == 0 {
@@ -118,20 +118,4 @@ func (b *bench) garbage() error {
 		fmt.Sprintf("%.0f in a million events, for 256 connections, 20 new files and a scrape", allocated))
 	b.AtMost("GC cycles in those million events", measure.Series{after[cycles] - before[cycles]}, "", 0, "")
 	return nil
-}
-
-var sample = regexp.MustCompile(`(?m)^(\w\S*) (\S+)$`)
-
-func scrape(s *measure.Server) (map[string]float64, error) {
-	reply, err := http.Get(s.Admin + "/metrics")
-	if err != nil {
-		return nil, err
-	}
-	defer reply.Body.Close()
-	text, err := io.ReadAll(reply.Body)
-	values := map[string]float64{}
-	for _, match := range sample.FindAllStringSubmatch(string(text), -1) {
-		values[match[1]], _ = strconv.ParseFloat(match[2], 64) // Prometheus writes nothing else
-	}
-	return values, err
 }

@@ -15,29 +15,21 @@ import (
 
 // serveStandard is the collector that most teams write first. It is spared doing
 // anything with its events.
-func serveStandard() error {
+func serveStandard(string) error {
 	queue := make(chan url.Values, 10_000)
 	go func() {
 		for range queue {
 		}
 	}()
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
-	return http.Serve(ln, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		queue <- r.URL.Query()
 		w.WriteHeader(http.StatusNoContent)
-	}))
+	})}
+	return measure.Announce(server.Serve)
 }
 
 func startStandard() (*measure.Server, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return measure.Start(serverCPU, self, "-peer")
+	return measure.Start(measure.ServerCPU, measure.Role("net/http", "")...)
 }
 
 // nginxConfig logs what we store, in the stock format, and has room to read a request at once.
@@ -67,11 +59,11 @@ func (b *bench) startNginx() (*measure.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	addr, dir := free.Addr().String(), b.dataDir("nginx")
+	addr, dir := free.Addr().String(), b.DataDir("nginx")
 	if err := errors.Join(free.Close(), os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, addr), 0o600)); err != nil {
 		return nil, err
 	}
-	s, err := measure.Start(serverCPU, "sh", "-c", `echo "$0"; exec nginx -p "$1" -e stderr -c nginx.conf`, `{"services":"http://`+addr+`"}`, dir)
+	s, err := measure.Start(measure.ServerCPU, "sh", "-c", `echo "$0"; exec nginx -p "$1" -e stderr -c nginx.conf`, `{"services":"http://`+addr+`"}`, dir)
 	if err != nil {
 		return nil, err
 	}

@@ -28,14 +28,14 @@ func (b *bench) fill(name string, events int) (rate float64, _ error) {
 // JSON, to a real broker on the other.
 func (b *bench) kafka() error {
 	const events = 200_000
-	if err := os.MkdirAll(b.dataDir("broker"), 0o700); err != nil {
+	if err := os.MkdirAll(b.DataDir("broker"), 0o700); err != nil {
 		return err
 	}
-	broker, err := testenv.NewBroker(b.dataDir("broker"))
+	broker, err := testenv.NewBroker(b.DataDir("broker"))
 	if err != nil {
 		return err
 	}
-	broker.Prefix = []string{"taskset", "--cpu-list", clientCPU}
+	broker.Prefix = []string{"taskset", "--cpu-list", measure.LoadCPU}
 	defer broker.Kill()
 	if err := broker.Start(); err != nil {
 		return err
@@ -43,25 +43,25 @@ func (b *bench) kafka() error {
 	if err := broker.CreateTopic("events", 4, nil); err != nil {
 		return err
 	}
-	file, err := b.configure("draining", fmt.Sprintf("{sinks: [{kafka: {brokers: [%q], topic: events, key: data.duid}}]}", broker.Addr))
+	file, err := b.Configure("draining", fmt.Sprintf("collector: {sinks: [{kafka: {brokers: [%q], topic: events, key: data.duid}}]}", broker.Addr))
 	if err != nil {
 		return err
 	}
 
 	var in, out measure.Series
-	for range *rounds {
+	for range b.Rounds {
 		rate, err := b.fill("ours", events)
 		if err != nil {
 			return err
 		}
 		start := time.Now()
-		if _, _, err := measure.RunOn(serverCPU, *binary, "events", "drain", b.dataDir("ours"), "--config", file); err != nil {
+		if _, _, err := measure.RunOn(measure.ServerCPU, b.Binary, "events", "drain", b.DataDir("ours"), "--config", file); err != nil {
 			return err
 		}
 		in, out = append(in, rate), append(out, events/time.Since(start).Seconds())
 	}
-	if got, err := broker.Messages("events"); err != nil || got != int64(events**rounds) {
-		return errors.Join(fmt.Errorf("the topic has %d messages of %d", got, events**rounds), err)
+	if got, err := broker.Messages("events"); err != nil || got != int64(events*b.Rounds) {
+		return errors.Join(fmt.Errorf("the topic has %d messages of %d", got, events*b.Rounds), err)
 	}
 	b.AtLeast("Draining to Kafka, against the intake rate", out.Over(in), "x", 1, measure.Against(out, in, " events a second"))
 	return nil
@@ -88,7 +88,7 @@ func (b *bench) restart() error {
 			return took.Seconds() * 1000, err
 		})
 	}
-	series, err := measure.Interleave(3**rounds, sides...)
+	series, err := measure.Interleave(3*b.Rounds, sides...)
 	if err != nil {
 		return err
 	}

@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
@@ -31,11 +27,11 @@ type side struct {
 }
 
 // compare runs the same server with the recorder off and on. A turn has n requests.
-func compare(card *measure.Scorecard, name string, commands [2][]string, requests []tape.Request, n int64) error {
+func (b *bench) compare(name string, commands [2][]string, requests []tape.Request, n int64) error {
 	var off, on side
 	for i, s := range []*side{&off, &on} {
 		var err error
-		if s.server, err = measure.Start("0", commands[i]...); err != nil {
+		if s.server, err = measure.Start(measure.ServerCPU, commands[i]...); err != nil {
 			return err
 		}
 		defer s.server.Stop()
@@ -54,16 +50,16 @@ func compare(card *measure.Scorecard, name string, commands [2][]string, request
 			return seconds * 1e6 / float64(n), err
 		}
 	}
-	cpu, err := measure.Interleave(*rounds*turns, micros(off), micros(on))
+	cpu, err := measure.Interleave(b.Rounds*turns, micros(off), micros(on))
 	if err != nil {
 		return err
 	}
 	without, with := cpu[0].Means(turns), cpu[1].Means(turns)
-	card.Note(name+": CPU a request", with.Over(without), "x", measure.Against(with, without, " µs"))
+	b.Note(name+": CPU a request", with.Over(without), "x", measure.Against(with, without, " µs"))
 
 	plain, plainErr := off.garbage(3 * n * turns)
 	recorded, err := on.garbage(3 * n * turns)
-	card.Note(name+": garbage a request", measure.Series{recorded}, " B", fmt.Sprintf("%.1f B without", plain))
+	b.Note(name+": garbage a request", measure.Series{recorded}, " B", fmt.Sprintf("%.1f B without", plain))
 	return errors.Join(plainErr, err)
 }
 
@@ -86,17 +82,9 @@ func (s side) garbage(n int64) (float64, error) {
 }
 
 func (s side) allocated() (float64, error) {
-	client := http.Client{Transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true}} // gzip would allocate a megabyte
-	reply, err := client.Get(s.server.Admin + "/metrics")
-	if err != nil {
-		return 0, err
+	metrics, err := s.server.Metrics()
+	if err == nil && metrics[allocatedMetric] == 0 {
+		err = errors.New("the server has no " + allocatedMetric)
 	}
-	defer reply.Body.Close()
-	text, err := io.ReadAll(reply.Body)
-	for line := range strings.Lines(string(text)) {
-		if value, ok := strings.CutPrefix(line, allocatedMetric+" "); ok {
-			return strconv.ParseFloat(strings.TrimSpace(value), 64)
-		}
-	}
-	return 0, errors.Join(err, errors.New("the server has no "+allocatedMetric))
+	return metrics[allocatedMetric], err
 }

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"runtime"
 
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 	"github.com/evenkeel-go/evenkeel/flight"
 	"github.com/evenkeel-go/evenkeel/gctune"
 )
@@ -48,10 +48,5 @@ func serveHTTP(dir string) error {
 		defer recorder.Stop()
 		handler = recorder.Middleware(mux)
 	}
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("{\"services\":\"http://%s\",\"admin\":\"http://%[1]s\"}\n", ln.Addr())
-	return http.Serve(ln, handler)
+	return measure.Announce((&http.Server{Handler: handler}).Serve)
 }

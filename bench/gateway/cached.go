@@ -52,7 +52,7 @@ func (b *bench) storm(name string, worksFor time.Duration) error {
 	}
 	defer ours.Stop()
 
-	result, err := measure.Generator{Binary: b.binary, CPUs: "1"}.Run(ours.Gateway+"/popular", "-H", "Cache-Control: no-cache",
+	result, err := b.Generator().Run(ours.Gateway+"/popular", "-H", "Cache-Control: no-cache",
 		"--rate", strconv.Itoa(stormRate), "--duration", stormTime.String(), "--warm-up", "0s", "--timeout", "1s", "--expect-body", string(page))
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ func (b *bench) cacheTests() error {
 		return fmt.Errorf("run `npm install http-cache-tests`, and name its folder with -cache-tests: %w", err)
 	}
 	origin := node("--input-type=module", "--eval", startOrigin)
-	origin.Env = append(origin.Env, "npm_config_protocol=http", "npm_config_port=0", "npm_config_pidfile="+filepath.Join(b.dir, "origin.pid"))
+	origin.Env = append(origin.Env, "npm_config_protocol=http", "npm_config_port=0", "npm_config_pidfile="+filepath.Join(b.Dir, "origin.pid"))
 	stdout, err := origin.StdoutPipe()
 	if err != nil {
 		return err

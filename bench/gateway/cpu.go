@@ -3,8 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"net"
-	"os"
 	"strconv"
 	"strings"
 
@@ -18,26 +16,18 @@ const connections = 64
 
 var page = bytes.Repeat([]byte{'x'}, 1024)
 
-func serveFixed() error {
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
-	return fasthttp.Serve(ln, func(ctx *fasthttp.RequestCtx) {
+func serveFixed(string) error {
+	server := fasthttp.Server{Handler: func(ctx *fasthttp.RequestCtx) {
 		ctx.SetContentType("application/json")
 		ctx.Response.SetBodyRaw(page)
-	})
+	}}
+	return measure.Announce(server.Serve)
 }
 
 // cpu gives the proxies one CPU, and the client and the back end the other. The
 // gateway has its defaults, so shed, metrics and request ids are all at work.
 func (b *bench) cpu() error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	backend, err := measure.Start("1", self, "-backend")
+	backend, err := measure.Start(measure.LoadCPU, measure.Role("backend", "")...)
 	if err != nil {
 		return err
 	}
@@ -60,14 +50,16 @@ func (b *bench) cpu() error {
 	if _, err := measure.Interleave(1, sides...); err != nil { // to warm up
 		return err
 	}
-	series, err := measure.Interleave(*rounds, sides...)
+	series, err := measure.Interleave(b.Rounds, sides...)
 	if err != nil {
 		return err
 	}
 
 	limits := map[string]float64{proxies.Traefik.Name: 0.7, proxies.Nginx.Name: 2.5}
+	chart := measure.Chart{File: "gateway", Title: "CPU a proxied 1 KB reply", Unit: " µs", Sides: []measure.Side{{Name: "Evenkeel", Series: series[0], Ours: true}}}
 	for i, peer := range proxies.All {
 		version, _ := peer.Version() // it has run
+		chart.Sides = append(chart.Sides, measure.Side{Name: peer.Name, Series: series[i+1]})
 		name, ratio := "CPU a proxied 1 KB reply, against "+peer.Name+" "+version, series[0].Over(series[i+1])
 		if from := measure.Against(series[0], series[i+1], " µs"); limits[peer.Name] > 0 {
 			b.AtMost(name, ratio, "x", limits[peer.Name], from)
@@ -75,12 +67,13 @@ func (b *bench) cpu() error {
 			b.Note(name, ratio, "x", from)
 		}
 	}
+	b.Chart(chart)
 	return nil
 }
 
 // microsEach returns a round, in which every reply must be good and whole.
 func (b *bench) microsEach(url string, cpu func(func() error) (float64, error)) func() (float64, error) {
-	generator := measure.Generator{Binary: b.binary, CPUs: "1"}
+	generator := b.Generator()
 	return func() (float64, error) {
 		seconds, err := cpu(func() error {
 			result, err := generator.Run(url+"/listings/42?view=full", "--clients", strconv.Itoa(connections), "--requests", strconv.Itoa(*requests),

@@ -54,7 +54,7 @@ func (b *bench) h2spec() error {
 func (b *bench) writeKeyPair(server *httptest.Server) error {
 	key, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
 	write := func(name, kind string, der []byte) error {
-		return os.WriteFile(filepath.Join(b.dir, name), pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600)
+		return os.WriteFile(filepath.Join(b.Dir, name), pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600)
 	}
 	return errors.Join(err, write("cert.pem", "CERTIFICATE", server.Certificate().Raw), write("key.pem", "PRIVATE KEY", key))
 }
@@ -64,7 +64,7 @@ func (b *bench) runH2spec(address string) (passed int, failed []string, _ error)
 	if err != nil {
 		return 0, nil, err
 	}
-	file := filepath.Join(b.dir, u.Port()+".xml")
+	file := filepath.Join(b.Dir, u.Port()+".xml")
 	_, runErr := exec.Command("h2spec", "--tls", "--insecure", "--host", u.Hostname(), "--port", u.Port(), "--junit-report", file).Output()
 	text, err := os.ReadFile(file)
 	if err != nil { // a case that fails is also an error of the command, but leaves a report

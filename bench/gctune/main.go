@@ -5,9 +5,7 @@ package main
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"time"
 
@@ -16,50 +14,47 @@ import (
 )
 
 var (
-	only     = flag.String("only", "", "run one `heap`: small, large, growing or full")
 	ballast  = flag.String("ballast", "too", "`when` to run the 10 GiB ballast: too, only or never")
 	requests = flag.Int("requests", 8000, "how many requests each side gets of each kind of traffic")
 	rate     = flag.Int("rate", 1000, "requests a second of steady traffic")
-	child    = flag.String("serve", "", "be the server, under this `setting`")
 )
 
-func main() {
-	flag.Parse()
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+type bench struct {
+	measure.Bench
+	rows []row
 }
 
-func run() error {
-	chosen := slices.DeleteFunc(slices.Clone(heaps), func(h heap) bool { return *only != "" && *only != h.name })
-	if len(chosen) == 0 || *requests < 1000 || *rate < 1 || !slices.Contains([]string{"too", "only", "never"}, *ballast) {
-		return errors.New("a flag's value is wrong; see -help")
+func main() {
+	b := new(bench)
+	suite := measure.Suite{Rounds: 1, NoBinary: true, Roles: map[string]func(string) error{}, SetUp: setUp, Finish: b.report}
+	for _, h := range heaps {
+		suite.Parts = append(suite.Parts, measure.Part{Name: h.name, Run: func() error { return b.measure(h) }})
+		suite.Roles[h.name] = func(name string) error {
+			return serve(h, settings[slices.IndexFunc(settings, func(s setting) bool { return s.name == name })])
+		}
 	}
-	if i := slices.IndexFunc(settings, func(s setting) bool { return s.name == *child }); i >= 0 {
-		return serve(chosen[0], settings[i])
+	b.Main(suite)
+}
+
+func setUp() error {
+	if *requests < 1000 || *rate < 1 || !slices.Contains([]string{"too", "only", "never"}, *ballast) {
+		return errors.New("a flag's value is wrong; see -help")
 	}
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return errors.New("unset GOGC and GOMEMLIMIT, which the servers would inherit")
 	}
-	if err := measure.PinSelf("1"); err != nil {
-		return err
-	}
-	runtime.GOMAXPROCS(2) // one polls, and would keep the other's timers waiting
+	return measure.BeTheLoad()
+}
 
-	var rows []row
-	printHeader()
-	for _, h := range chosen {
-		for _, group := range groups() {
-			found, err := compare(h, group)
-			if err != nil {
-				return err
-			}
-			printRows(found)
-			rows = append(rows, found...)
+func (b *bench) measure(h heap) error {
+	for _, group := range groups() {
+		found, err := compare(h, group)
+		if err != nil {
+			return err
 		}
+		b.rows = append(b.rows, found...)
 	}
-	return judge(rows)
+	return nil
 }
 
 // groups are the settings that run together. The huge ballast leaves memory for no more

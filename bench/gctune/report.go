@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
@@ -34,12 +33,9 @@ func (r *row) peakMiB() float64     { return float64(r.after.Peak) / mib }
 func (r *row) fits() bool           { return int64(r.after.Peak) <= r.heap.limit }
 func (r *row) oursAgainst() float64 { return r.yardstick.cpu() / r.cpu() }
 
-func printHeader() {
-	fmt.Print("| Heap | Traffic | Setting | CPU µs | Cycles | Assists µs | p99 ms | Unanswered | Peak MiB | Live MiB | KiB a request |\n|---|---|---|---|---|---|---|---|---|---|---|\n")
-}
-
-func printRows(rows []row) {
-	for _, r := range rows {
+func (b *bench) printRows() {
+	b.Printf("\n| Heap | Traffic | Setting | CPU µs | Cycles | Assists µs | p99 ms | Unanswered | Peak MiB | Live MiB | KiB a request |\n|---|---|---|---|---|---|---|---|---|---|---|\n")
+	for _, r := range b.rows {
 		setting, peak := r.setting, fmt.Sprintf("%.0f", r.peakMiB())
 		if r.after.Reason != "" {
 			setting += " (" + string(r.after.Reason) + ")"
@@ -47,24 +43,25 @@ func printRows(rows []row) {
 		if !r.fits() {
 			peak += " (over)"
 		}
-		fmt.Printf("| %s | %s | %s | %.0f | %.0f | %.1f | %.1f | %d | %s | %.1f | %.0f |\n", r.heap.name, r.traffic, setting,
+		b.Printf("| %s | %s | %s | %.0f | %.0f | %.1f | %.1f | %d | %s | %.1f | %.0f |\n", r.heap.name, r.traffic, setting,
 			r.cpu(), r.cycles(), r.micros(r.after.Assists-r.before.Assists), r.all.Latency.P99, r.all.Requests-r.all.OK, peak,
 			float64(r.after.Live)/mib, float64(r.after.Allocated-r.before.Allocated)/1024/float64(max(r.all.OK, 1)))
 	}
 }
 
-func judge(rows []row) error {
-	fmt.Println()
-	card := measure.NewScorecard(os.Stdout)
+func (b *bench) report() error {
 	for _, h := range heaps {
 		for _, t := range traffics {
-			peers := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.heap != h || r.traffic != t.name || r.setting == ours })
+			peers := slices.DeleteFunc(slices.Clone(b.rows), func(r row) bool { return r.heap != h || r.traffic != t.name || r.setting == ours })
 			if len(peers) > 0 {
-				judgeCase(card, h.name+", "+t.name+": ", peers)
+				judgeCase(b.Scorecard, h.name+", "+t.name+": ", peers)
 			}
 		}
 	}
-	return card.Err()
+	b.Printf("\n<details><summary>Every setting in every case</summary>\n")
+	b.printRows()
+	b.Printf("\n</details>\n")
+	return nil
 }
 
 func judgeCase(card *measure.Scorecard, name string, peers []row) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"strconv"
 	"time"
 
@@ -22,11 +21,7 @@ type side struct {
 }
 
 func startSide(h heap, s setting) (*side, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	server, err := measure.Start("0", self, "-only", h.name, "-rate", strconv.Itoa(*rate), "-serve", s.name)
+	server, err := measure.Start(measure.ServerCPU, measure.Role(h.name, s.name, "-rate", strconv.Itoa(*rate))...)
 	if err != nil {
 		return nil, err
 	}

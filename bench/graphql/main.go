@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,48 +18,35 @@ import (
 	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 )
 
-var (
-	rounds = flag.Int("rounds", 5, "how many times to measure each side")
-	keep   = flag.String("dir", "", "build the servers in this `folder`, unless they are there")
-)
+var keep = flag.String("peers", "", "build the peers in this `folder`, unless they are there")
 
 const page = `{"variables":{"n":50},"query":"query Page($n: Int!) { listings(limit: $n) { id title price town ` +
 	`seller { id name rating { stars reviews } } delivery { provider price days } } }"}`
 
 func main() {
-	flag.Parse()
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	b := new(bench)
+	b.Main(measure.Suite{Rounds: 5, Parts: []measure.Part{{Name: "page", Run: b.page}}})
 }
 
-func run() (err error) {
-	dir := *keep
-	if dir == "" {
-		if dir, err = os.MkdirTemp("", "evenkeel-bench-"); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	}
-	b := bench{generator: measure.Generator{Binary: filepath.Join(dir, "evenkeel"), CPUs: "1"}}
-	if _, err := os.Stat(b.generator.Binary); err != nil {
-		if err := lay(dir); err != nil || *rounds == 0 {
+func (b *bench) page() error {
+	dir := cmp.Or(*keep, b.Dir)
+	if _, err := os.Stat(filepath.Join(dir, "gqlgen", "peer")); err != nil {
+		if err := lay(dir); err != nil {
 			return err
 		}
 	}
-	if err := measure.PinSelf("1"); err != nil {
+	if err := measure.PinSelf(measure.LoadCPU); err != nil {
 		return err
 	}
 	backend := startBackend(&b.calls)
 	defer backend.Close()
-	all, err := commands(dir, backend.URL)
+	all, err := b.commands(dir, backend.URL)
 	if err != nil {
 		return err
 	}
 	var servers []*measure.Server
 	for _, command := range all {
-		s, err := measure.Start("0", command...)
+		s, err := measure.Start(measure.ServerCPU, command...)
 		if err != nil {
 			return err
 		}
@@ -69,9 +57,9 @@ func run() (err error) {
 }
 
 type bench struct {
-	generator measure.Generator
-	calls     atomic.Int64
-	answer    []byte // the first server's
+	measure.Bench
+	calls  atomic.Int64
+	answer []byte // the first server's
 }
 
 func (b *bench) compare(servers []*measure.Server) error {
@@ -89,19 +77,21 @@ func (b *bench) compare(servers []*measure.Server) error {
 			return seconds * 1e6 / pages, err
 		})
 	}
-	cpu, err := measure.Interleave(*rounds, sides...)
+	cpu, err := measure.Interleave(b.Rounds, sides...)
 	if err != nil {
 		return err
 	}
-	card := measure.NewScorecard(os.Stdout)
-	card.AtMost("Back-end calls a page", calls[0], "", 4, fmt.Sprintf("gqlgen makes %s, and Apollo Server %s", calls[1].Format(""), calls[2].Format("")))
-	card.AtMost("CPU a page, against gqlgen with data loaders", cpu[0].Over(cpu[1]), "x", 0.5, measure.Against(cpu[0], cpu[1], " µs"))
-	card.AtMost("CPU a page, against Apollo Server", cpu[0].Over(cpu[2]), "x", 0.1, measure.Against(cpu[0], cpu[2], " µs"))
-	return card.Err()
+	b.AtMost("Back-end calls a page", calls[0], "", 4, fmt.Sprintf("gqlgen makes %s, and Apollo Server %s", calls[1].Format(""), calls[2].Format("")))
+	b.AtMost("CPU a page, against gqlgen with data loaders", cpu[0].Over(cpu[1]), "x", 0.5, measure.Against(cpu[0], cpu[1], " µs"))
+	b.AtMost("CPU a page, against Apollo Server", cpu[0].Over(cpu[2]), "x", 0.1, measure.Against(cpu[0], cpu[2], " µs"))
+	b.Chart(measure.Chart{File: "graphql", Title: "CPU a page of 50 listings", Unit: " µs", Sides: []measure.Side{
+		{Name: "Evenkeel", Series: cpu[0], Ours: true}, {Name: "gqlgen", Series: cpu[1]}, {Name: "Apollo Server", Series: cpu[2]},
+	}})
+	return nil
 }
 
 func (b *bench) send(s *measure.Server, pages int) error {
-	result, err := b.generator.Run(s.Gateway+"/graphql", "--clients", "16", "--requests", fmt.Sprint(pages),
+	result, err := b.Generator().Run(s.Gateway+"/graphql", "--clients", "16", "--requests", fmt.Sprint(pages),
 		"-X", "POST", "-H", "Content-Type: application/json", "--body", page, "--expect-body", string(b.answer))
 	if err != nil {
 		return err

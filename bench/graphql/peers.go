@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 )
 
 // The Go files end in .txt, since they compile only beside the code that gqlgen makes.
@@ -51,25 +49,24 @@ func lay(dir string) error {
 			return fmt.Errorf("%s: %w\n%s", step[1], err, out)
 		}
 	}
-	return measure.Build(filepath.Join(dir, "evenkeel"))
+	return nil
 }
 
-const settingsFormat = `listen: 127.0.0.1:0
-admin: {listen: "127.0.0.1:0"}
-log: {level: warn}
+const settingsFormat = `
 gateway:
   listen: 127.0.0.1:0
   routes:
-    - {path: /graphql, graphql: ./schema.graphql}
+    - {path: /graphql, graphql: %q}
     - {name: shop, internal: true, to: [%q]}
 `
 
 // commands are those of our server, gqlgen's and Apollo's.
-func commands(dir, backend string) ([][]string, error) {
-	file := filepath.Join(dir, "evenkeel.yaml")
+func (b *bench) commands(dir, backend string) ([][]string, error) {
+	schema, _ := filepath.Abs(filepath.Join(dir, "schema.graphql"))
+	file, err := b.Configure("gateway", fmt.Sprintf(settingsFormat, schema, backend))
 	return [][]string{
-		{filepath.Join(dir, "evenkeel"), "serve", "--json", "--config", file},
+		{b.Binary, "serve", "--json", "--config", file},
 		{filepath.Join(dir, "gqlgen", "peer"), backend},
 		{"env", "NODE_ENV=production", "node", filepath.Join(dir, "apollo", "server.cjs"), backend},
-	}, os.WriteFile(file, fmt.Appendf(nil, settingsFormat, backend), 0o644)
+	}, err
 }

@@ -26,7 +26,7 @@ const (
 type side func() (replies float64, usage measure.Usage, err error)
 
 // race returns each side's thousands of requests for a CPU-second, and for a second.
-func race(sides ...side) (perCPU, perSecond []measure.Series, err error) {
+func (b *bench) race(sides ...side) (perCPU, perSecond []measure.Series, err error) {
 	perSecond = make([]measure.Series, len(sides))
 	var turns []func() (float64, error)
 	for i, run := range sides {
@@ -36,17 +36,18 @@ func race(sides ...side) (perCPU, perSecond []measure.Series, err error) {
 			return replies / usage.CPUSeconds / 1000, err
 		})
 	}
-	perCPU, err = measure.Interleave(*rounds, turns...)
+	perCPU, err = measure.Interleave(b.Rounds, turns...)
 	return perCPU, perSecond, err
 }
 
 func (b *bench) closed(url string) error {
-	perCPU, perSecond, err := race(b.evenkeel(url, "--clients", connections), wrk(url))
+	perCPU, perSecond, err := b.race(b.evenkeel(url, "--clients", connections), wrk(url))
 	if err != nil {
 		return err
 	}
 	b.AtLeast("Requests a CPU-second, closed, against wrk", perCPU[0].Over(perCPU[1]), "x", 0.9, measure.Against(perCPU[0], perCPU[1], "k"))
 	b.Note("The rate that it finds, against wrk's", perSecond[0].Over(perSecond[1]), "x", measure.Against(perSecond[0], perSecond[1], "k/s"))
+	b.chart("load-closed", "closed", "wrk", perCPU)
 	return nil
 }
 
@@ -54,12 +55,15 @@ func (b *bench) open(url string) error {
 	for _, rate := range []int{5000, 10_000} {
 		name := fmt.Sprintf("Requests a CPU-second, open at %s/s", load.FormatCount(rate))
 		ours := b.evenkeel(url, "--rate", strconv.Itoa(rate))
-		perCPU, _, err := race(ours, b.vegeta(url, rate))
+		perCPU, _, err := b.race(ours, b.vegeta(url, rate))
 		switch {
 		case err == nil:
 			b.AtLeast(name+", against vegeta", perCPU[0].Over(perCPU[1]), "x", 4, measure.Against(perCPU[0], perCPU[1], "k"))
+			if rate == 5000 {
+				b.chart("load-open", "open at 5,000/s", "vegeta", perCPU)
+			}
 		case errors.Is(err, errBehind) && rate > 5000: // a ratio to a peer that has collapsed would flatter
-			if perCPU, _, err = race(ours); err != nil {
+			if perCPU, _, err = b.race(ours); err != nil {
 				return err
 			}
 			b.Note(name, perCPU[0], "k", errBehind.Error())
@@ -70,9 +74,15 @@ func (b *bench) open(url string) error {
 	return nil
 }
 
+func (b *bench) chart(file, test, peer string, perCPU []measure.Series) {
+	b.Chart(measure.Chart{File: file, Title: "Requests a CPU-second, " + test, Unit: "k", MoreIsBetter: true, Sides: []measure.Side{
+		{Name: "evenkeel load", Series: perCPU[0], Ours: true}, {Name: peer, Series: perCPU[1]},
+	}})
+}
+
 func (b *bench) evenkeel(url string, flags ...string) side {
 	return func() (float64, measure.Usage, error) {
-		result, usage, err := b.ours.Cost(url, append(flags, "--duration", costLength)...)
+		result, usage, err := b.Generator().Cost(url, append(flags, "--duration", costLength)...)
 		if err != nil {
 			return 0, usage, err
 		}
@@ -84,7 +94,7 @@ var wrkCount = regexp.MustCompile(`(\d+) requests in`)
 
 func wrk(url string) side {
 	return func() (float64, measure.Usage, error) {
-		out, usage, err := measure.RunOn(generatorCPU, "wrk", "--threads", "1", "--connections", connections, "--duration", costLength, url)
+		out, usage, err := measure.RunOn(measure.LoadCPU, "wrk", "--threads", "1", "--connections", connections, "--duration", costLength, url)
 		count := wrkCount.FindSubmatch(out)
 		if count == nil || bytes.Contains(out, []byte("errors")) || bytes.Contains(out, []byte("Non-2xx")) {
 			return 0, usage, cmp.Or(err, fmt.Errorf("wrk printed:\n%s", out))
@@ -98,12 +108,12 @@ var errBehind = errors.New("vegeta did not hold this rate")
 
 // vegeta is charged for its attack alone, with no bodies kept, and not for its report.
 func (b *bench) vegeta(url string, rate int) side {
-	targets, results := filepath.Join(b.dir, "targets"), filepath.Join(b.dir, "results")
+	targets, results := filepath.Join(b.Dir, "targets"), filepath.Join(b.Dir, "results")
 	return func() (float64, measure.Usage, error) {
 		if err := os.WriteFile(targets, []byte("GET "+url+"\n"), 0o600); err != nil {
 			return 0, measure.Usage{}, err
 		}
-		_, usage, err := measure.RunOn(generatorCPU, "vegeta", "attack", "-targets", targets, "-output", results,
+		_, usage, err := measure.RunOn(measure.LoadCPU, "vegeta", "attack", "-targets", targets, "-output", results,
 			"-rate", strconv.Itoa(rate), "-duration", costLength, "-max-body", "0")
 		if err != nil {
 			return 0, usage, err

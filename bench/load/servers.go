@@ -3,11 +3,12 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"net"
 	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 )
 
 // The truths that the generator is to find.
@@ -23,16 +24,12 @@ func serve(role string) error {
 	if !known {
 		return fmt.Errorf("there is no server %q", role)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("{\"services\": \"http://%s\"}\n", listener.Addr())
 	body := bytes.Repeat([]byte("x"), 100)
-	return fasthttp.Serve(listener, func(ctx *fasthttp.RequestCtx) {
+	server := fasthttp.Server{Handler: func(ctx *fasthttp.RequestCtx) {
 		wait(ctx)
 		ctx.Response.SetBodyRaw(body)
-	})
+	}}
+	return measure.Announce(server.Serve)
 }
 
 // stalling answers nothing for a while, some time after it first sees each query.

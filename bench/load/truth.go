@@ -16,9 +16,9 @@ import (
 func (b *bench) stall(url string) error {
 	const length = 5 * time.Second
 	truth, round := load.Millis(stallFor-length/100), 0
-	p99, err := measure.Interleave(min(*rounds, 3), func() (float64, error) {
+	p99, err := measure.Interleave(min(b.Rounds, 3), func() (float64, error) {
 		round++
-		result, err := b.ours.Run(fmt.Sprint(url, "?", round), "--rate", "1000", "--duration", length.String())
+		result, err := b.Generator().Run(fmt.Sprint(url, "?", round), "--rate", "1000", "--duration", length.String())
 		if err != nil {
 			return 0, err
 		}
@@ -32,7 +32,7 @@ func (b *bench) stall(url string) error {
 }
 
 func (b *bench) capacity(url string) error {
-	result, err := b.ours.Run(url, "--find-capacity", "--slo", "p99<50ms,errors<0.1%", "--duration", "5s")
+	result, err := b.Generator().Run(url, "--find-capacity", "--slo", "p99<50ms,errors<0.1%", "--duration", "5s")
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (b *bench) memory(url string) error {
 	const forTimeline = 1.1
 	var peaks []measure.Series
 	for _, length := range []string{"4s", "40s"} {
-		result, usage, err := b.ours.Cost(url, "--clients", connections, "--duration", length)
+		result, usage, err := b.Generator().Cost(url, "--clients", connections, "--duration", length)
 		if err != nil {
 			return err
 		}

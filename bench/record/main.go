@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime/pprof"
+	"strings"
 	"testing"
 
 	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
@@ -18,10 +19,7 @@ import (
 
 const listingCount = 256
 
-var (
-	rounds  = flag.Int("rounds", 7, "how many times to measure each side")
-	profile = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
-)
+var profile = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 
 // A codec is one side. What build returns holds until its next call, and the reads
 // start from bytes.
@@ -39,6 +37,7 @@ const (
 )
 
 type bench struct {
+	measure.Bench
 	table          *record.Table
 	listings       []*listing
 	sumTwo, sumAll int64
@@ -50,20 +49,18 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
-	flag.Parse()
-	check(run())
+	b := newBench()
+	b.Main(measure.Suite{Rounds: 7, NoBinary: true, Parts: []measure.Part{{Name: "codecs", Run: b.run}}})
 }
 
-func run() error {
+func (b *bench) run() error {
 	if *profile != "" {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
 	}
-	b := newBench()
 	b.compareCodecs()
-	card := measure.NewScorecard(os.Stdout)
-	b.score(card)
-	return card.Err()
+	b.score()
+	return nil
 }
 
 func newBench() *bench {
@@ -97,31 +94,33 @@ func (b *bench) compareCodecs() {
 	for i := range n {
 		readTwo[i], readAll[i], build[i] = b.passes(i)
 	}
-	b.readTwo, b.readAll, b.build = compare(readTwo...), compare(readAll...), compare(build...)
+	b.readTwo, b.readAll, b.build = b.compare(readTwo...), b.compare(readAll...), b.compare(build...)
 
-	fmt.Print("| ns a record, from or to bytes | Read 2 | Read all | Build | Bytes |\n|---|---|---|---|---|\n")
+	b.Printf("\n| ns a record, from or to bytes | Read 2 | Read all | Build | Bytes |\n|---|---|---|---|---|\n")
+	chart := measure.Chart{File: "record", Title: "Time to read all 30 fields from bytes", Unit: " ns"}
 	for i, c := range b.codecs {
-		fmt.Printf("| %s | %.0f | %.0f | %.0f | %d |\n",
+		chart.Sides = append(chart.Sides, measure.Side{Name: strings.ReplaceAll(c.name, "`", ""), Series: b.readAll[i], Ours: i == ourSide})
+		b.Printf("| %s | %.0f | %.0f | %.0f | %d |\n",
 			c.name, b.readTwo[i].Median(), b.readAll[i].Median(), b.build[i].Median(), build[i]()/listingCount)
 	}
-	fmt.Println()
+	b.Chart(chart)
 }
 
-func (b *bench) score(card *measure.Scorecard) {
+func (b *bench) score() {
 	_, readAll, build := b.passes(ourSide)
 	toJSON, fromJSON := b.jsonPasses()
 	allocations := testing.AllocsPerRun(100, func() { _ = readAll() + build() + toJSON() + fromJSON() })
-	card.AtMost("Allocations to open, read, build, and convert to and from JSON", measure.Series{allocations}, "", 0,
+	b.AtMost("Allocations to open, read, build, and convert to and from JSON", measure.Series{allocations}, "", 0,
 		fmt.Sprintf("%d records", listingCount))
 
 	faster := func(name string, least float64, ours, peer measure.Series) {
 		if from := measure.Against(ours, peer, " ns"); least > 0 {
-			card.AtLeast(name, peer.Over(ours), "x", least, from)
+			b.AtLeast(name, peer.Over(ours), "x", least, from)
 		} else {
-			card.Note(name, peer.Over(ours), "x", from)
+			b.Note(name, peer.Over(ours), "x", from)
 		}
 	}
-	opened := compare(
+	opened := b.compare(
 		expecting(b.sumTwo, "record", oursOpened(b.table, b.bufs[ourSide])),
 		expecting(b.sumTwo, "generated code", generatedOpened(b.bufs[generatedSide])))
 	faster("Speed of reading two fields of an open record, against generated code", 1, opened[0], opened[1])
@@ -135,11 +134,11 @@ func (b *bench) score(card *measure.Scorecard) {
 	faster("Speed of verifying and reading all, against "+b.codecs[best].name, 2, b.readAll[ourSide], b.readAll[best])
 	faster("Speed of building, against generated code", 2, b.build[ourSide], b.build[generatedSide])
 	_, _, peerBuild := b.passes(generatedSide)
-	backwards := compare(expecting(build(), "record, backwards,", oursBuiltBackwards(b.table, b.listings)), peerBuild)
+	backwards := b.compare(expecting(build(), "record, backwards,", oursBuiltBackwards(b.table, b.listings)), peerBuild)
 	faster("The same, with strings set in the worst order", 0, backwards[0], backwards[1])
 
 	_, unmarshal, marshal := b.passes(jsonSide)
-	converted := compare(toJSON, marshal, fromJSON, unmarshal)
+	converted := b.compare(toJSON, marshal, fromJSON, unmarshal)
 	faster("Speed of `AppendJSON`, against `encoding/json` from a struct", 0, converted[0], converted[1])
 	faster("Speed of `AppendFromJSON`, against `encoding/json` into a struct", 0, converted[2], converted[3])
 }

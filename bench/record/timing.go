@@ -17,12 +17,12 @@ type pass func() int64
 
 // compare returns each pass's nanoseconds a listing, in each round. Every call of
 // a pass must give the same sum.
-func compare(passes ...pass) []measure.Series {
+func (b *bench) compare(passes ...pass) []measure.Series {
 	sides := make([]func() (float64, error), len(passes))
 	for i, p := range passes {
 		sides[i] = timed(p)
 	}
-	series := must(measure.Interleave(*rounds*turnsEachRound, sides...))
+	series := must(measure.Interleave(b.Rounds*turnsEachRound, sides...))
 	for i := range series {
 		series[i] = series[i].Means(turnsEachRound)
 	}

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 )
 
 const (
@@ -67,12 +68,7 @@ func (p *pool) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func serveBackend(name string) error {
 	i := slices.IndexFunc(works, func(w work) bool { return w.name == name })
 	if i < 0 {
-		return fmt.Errorf("-backend takes even or mixed, not %q", name)
+		return fmt.Errorf("the work is even or mixed, not %q", name)
 	}
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
-	return http.Serve(ln, &pool{work: works[i]})
+	return measure.Announce((&http.Server{Handler: &pool{work: works[i]}}).Serve)
 }

@@ -37,7 +37,7 @@ type outcome struct {
 
 func (b *bench) storms() error {
 	for _, w := range works {
-		o, err := b.weather(b.gateway(), w, beforeStorm, *rounds)
+		o, err := b.weather(b.gateway(), w, beforeStorm, b.Rounds)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (b *bench) storms() error {
 // coldStorms meet a gateway that has seen no request.
 func (b *bench) coldStorms() error {
 	for _, w := range works {
-		o, err := b.weather(b.gateway(), w, 0, *rounds)
+		o, err := b.weather(b.gateway(), w, 0, b.Rounds)
 		if err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (b *bench) peerStorms() error {
 
 // weather sends storms through a side, each after so long at 70% of capacity.
 func (b *bench) weather(s side, w work, lead time.Duration, storms int) (o outcome, err error) {
-	tape := filepath.Join(b.dir, "tape.jsonl")
+	tape := filepath.Join(b.Dir, "tape.jsonl")
 	lines := strings.Repeat(`{"path":"/browse","route":"browse"}`+"\n", checkoutEvery-1) + `{"path":"/checkout/pay","route":"checkout"}` + "\n"
 	if err := os.WriteFile(tape, []byte(lines), 0o600); err != nil {
 		return o, err
@@ -105,6 +105,9 @@ func (b *bench) weather(s side, w work, lead time.Duration, storms int) (o outco
 			return o, err
 		}
 		o.add(r, lead)
+	}
+	if w.name == "mixed" && lead > 0 {
+		b.mixed = append(b.mixed, measure.Side{Name: strings.ReplaceAll(s.name, "`", ""), Series: o.goodput, Ours: s.name == "Evenkeel"})
 	}
 	return o, nil
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
@@ -19,9 +17,6 @@ type side struct {
 
 // The gateway is told which route matters most, and nothing of capacity.
 const settings = `
-listen: 127.0.0.1:0
-admin: {listen: "127.0.0.1:0"}
-log: {level: error}
 gateway:
   listen: 127.0.0.1:0
   routes:
@@ -31,15 +26,7 @@ gateway:
 
 func (b *bench) gateway() side {
 	return side{"Evenkeel", func(backendURL string) (string, func(), error) {
-		dir, err := os.MkdirTemp(b.dir, "gateway")
-		if err != nil {
-			return "", nil, err
-		}
-		file := filepath.Join(dir, "evenkeel.yaml")
-		if err := os.WriteFile(file, fmt.Appendf(nil, settings, backendURL), 0o600); err != nil {
-			return "", nil, err
-		}
-		server, err := measure.Start(proxyCPU, b.binary, "serve", "--config", file, "--json")
+		server, err := b.Serve(measure.ServerCPU, fmt.Sprint("gateway-", b.gateways.Add(1)), fmt.Sprintf(settings, backendURL))
 		if err != nil {
 			return "", nil, err
 		}
@@ -56,7 +43,7 @@ func peers() (sides []side, err error) {
 		}
 		sides = append(sides, side{peer.Name + " " + version + note, func(backendURL string) (string, func(), error) {
 			proxy, err := proxies.Start(peer, proxies.Options{
-				Backend: strings.TrimPrefix(backendURL, "http://"), CPUs: proxyCPU, MaxInFlight: maxInFlight,
+				Backend: strings.TrimPrefix(backendURL, "http://"), CPUs: measure.ServerCPU, MaxInFlight: maxInFlight,
 			})
 			if err != nil {
 				return "", nil, err
@@ -73,11 +60,7 @@ func peers() (sides []side, err error) {
 
 // send starts a new back end and proxy, and loads them with clients that wait a second.
 func (b *bench) send(s side, w work, flags ...string) (*load.Result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	behind, err := measure.Start(otherCPU, self, "-backend", w.name)
+	behind, err := measure.Start(measure.LoadCPU, measure.Role("backend", w.name)...)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +70,5 @@ func (b *bench) send(s side, w work, flags ...string) (*load.Result, error) {
 		return nil, err
 	}
 	defer stop()
-	generator := measure.Generator{Binary: b.binary, CPUs: otherCPU}
-	return generator.Run(url, append(flags, "--poisson", "--timeout", "1s")...)
+	return b.Generator().Run(url, append(flags, "--poisson", "--timeout", "1s")...)
 }

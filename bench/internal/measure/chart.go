@@ -24,8 +24,12 @@ type Chart struct {
 	Sides             []Side
 }
 
-// Chart draws one at the end, if -charts asks for them.
-func (c *Scorecard) Chart(chart Chart) { c.charts = append(c.charts, chart) }
+// Chart draws one at the end, if -charts asks for them and it has sides to compare.
+func (c *Scorecard) Chart(chart Chart) {
+	if len(chart.Sides) > 1 {
+		c.charts = append(c.charts, chart)
+	}
+}
 
 func (c *Scorecard) drawCharts() error {
 	if c.chartDir == "" {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -118,6 +119,12 @@ func (b *Bench) run(s Suite) (err error) {
 // Generator sends load from the other CPU.
 func (b *Bench) Generator() Generator { return Generator{Binary: b.Binary, CPUs: LoadCPU} }
 
+// BeTheLoad moves this process to the other CPU, for a benchmark that sends its own load.
+func BeTheLoad() error {
+	defer runtime.GOMAXPROCS(2) // one polls, and would keep the other's timers waiting
+	return PinSelf(LoadCPU)
+}
+
 // Configure writes NAME.yaml, with free ports, a quiet log and [Bench.DataDir] added to the settings.
 func (b *Bench) Configure(name, settings string) (file string, _ error) {
 	const common = "listen: 127.0.0.1:0\nadmin: {listen: '127.0.0.1:0'}\nlog: {level: error}\ndata_dir: %q\n%s\n"
@@ -149,6 +156,6 @@ func Announce(serve func(net.Listener) error) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
+	fmt.Printf("{\"services\":\"http://%s\",\"admin\":\"http://%[1]s\"}\n", ln.Addr())
 	return serve(ln)
 }
