@@ -32,7 +32,7 @@ type handler struct {
 
 func newHandler(book string) (*handler, error) {
 	log := slog.New(slog.DiscardHandler)
-	service := delivery.New(log)
+	service := delivery.New("", nil, log)
 	commit, _, err := service.Prepare(context.Background(), delivery.Config{Tariffs: config.Path(book)}, false)
 	if err != nil {
 		return nil, err

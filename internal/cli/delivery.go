@@ -15,6 +15,9 @@ type deliveryCommands struct {
 	Check    deliveryCheckCommand    `cmd:"" help:"List a book's faults and likely slips."`
 	Quote    deliveryQuoteCommand    `cmd:"" help:"Quote from a book, with no server."`
 	Diff     deliveryDiffCommand     `cmd:"" help:"Show what a new book changes."`
+	Publish  deliveryPublishCommand  `cmd:"" help:"Check a book, and put it live on every replica, through PostgreSQL."`
+	Versions deliveryVersionsCommand `cmd:"" help:"List the published books."`
+	Rollback deliveryRollbackCommand `cmd:"" help:"Put an earlier published book live."`
 	Generate deliveryGenerateCommand `cmd:"" help:"Write a made-up book, and a tape of requests."`
 }
 

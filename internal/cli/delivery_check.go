@@ -23,34 +23,18 @@ Examples:
   evenkeel delivery check prices.xlsx --timezone Europe/Tallinn --json`
 }
 
-type bookVerdict struct {
-	OK bool `json:"ok"`
-	*delivery.Summary
-	FaultCount   int       `json:"fault_count"`
-	WarningCount int       `json:"warning_count"`
-	Faults       []finding `json:"faults"`
-	Warnings     []finding `json:"warnings"`
-}
-
-type finding struct {
-	File    string `json:"file"`
-	Line    int    `json:"line,omitempty"`
-	Message string `json:"message"`
-}
-
 func (c *deliveryCheckCommand) Run(out *output) error {
 	book, report, err := c.load(c.Book)
 	if report == nil {
 		return err
 	}
-	verdict := bookVerdict{
-		OK: book != nil, FaultCount: report.FaultCount, WarningCount: report.WarningCount,
-		Faults: findings(report.Faults), Warnings: findings(report.Warnings),
-	}
-	if verdict.OK {
-		verdict.Summary = new(delivery.Summarize(book, report))
-	}
-	err = out.result(verdict, func(w io.Writer) {
+	return printVerdict(out, book, report)
+}
+
+// printVerdict returns errReported for a book with faults.
+func printVerdict(out *output, book *tariff.Book, report *tariff.Report) error {
+	verdict := delivery.Judge(book, report)
+	err := out.result(verdict, func(w io.Writer) {
 		printFindings(w, "warning: ", report.Warnings, report.WarningCount)
 		printFindings(w, "", report.Faults, report.FaultCount)
 		if verdict.OK {
@@ -63,14 +47,6 @@ func (c *deliveryCheckCommand) Run(out *output) error {
 		return errReported
 	}
 	return err
-}
-
-func findings(list []tariff.Finding) []finding {
-	out := make([]finding, len(list))
-	for i, f := range list {
-		out[i] = finding{f.File, f.Line, f.Message}
-	}
-	return out
 }
 
 func printFindings(w io.Writer, prefix string, list []tariff.Finding, total int) {

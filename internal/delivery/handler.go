@@ -40,7 +40,11 @@ type scratch struct {
 // handle gives a handler the current edition, and a scratch set to its defaults.
 func (s *Service) handle(serve func(*fasthttp.RequestCtx, *edition, *scratch) error) func(*fasthttp.RequestCtx) error {
 	return func(ctx *fasthttp.RequestCtx) error {
-		e, sc := s.current.Load(), s.scratch.Get().(*scratch)
+		e := s.current.Load()
+		if e == nil {
+			return errNoBook
+		}
+		sc := s.scratch.Get().(*scratch)
 		sc.reset(e, ctx.Time())
 		err := serve(ctx, e, sc)
 		s.scratch.Put(sc)

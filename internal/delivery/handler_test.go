@@ -34,7 +34,7 @@ type client struct {
 
 func newClient(t testing.TB, cfg Config) *client {
 	log := slog.New(slog.DiscardHandler)
-	c := &client{Service: New(log)}
+	c := &client{Service: New("", nil, log)}
 	commit, _, err := c.Prepare(t.Context(), cfg, false)
 	if err != nil {
 		t.Fatal(err)

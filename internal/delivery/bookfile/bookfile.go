@@ -47,6 +47,10 @@ func (e FaultError) Faults() []string {
 // Load reads and checks the book at path. The report holds its warnings and,
 // if the error is a [FaultError], its faults.
 func Load(ctx context.Context, path string, opts Options) (*tariff.Book, *tariff.Report, error) {
+	next, replacing := unfinished(path)
+	if replacing {
+		path = next
+	}
 	files, err := watch(path)
 	if err != nil {
 		return nil, nil, err
@@ -54,6 +58,9 @@ func Load(ctx context.Context, path string, opts Options) (*tariff.Book, *tariff
 	l := &loader{Builder: tariff.NewBuilder(opts.Timezone), timezone: opts.Timezone, open: map[string]*table.File{}}
 	defer l.close()
 
+	if replacing {
+		l.Warnf(tariff.Place{File: nextFolder}, "a replacement of the book is unfinished, so this folder is read in place of the files beside it; start the service where it may write them")
+	}
 	sources := l.findSources(files)
 	for _, kind := range kinds {
 		l.readTable(ctx, kind, sources, files.name())

@@ -53,7 +53,7 @@ func (l *loader) findSources(files *fileSet) []*source {
 		case isManifest(name) || slices.ContainsFunc(sources, func(s *source) bool { return strings.EqualFold(s.path, src.path) }):
 		case src.kind != nil:
 			named = l.addOnce(named, src)
-		case filepath.Ext(name) != ".txt" || isNearATable(strings.TrimSuffix(name, ".txt")):
+		case !isNote(name):
 			unread = append(unread, name)
 		}
 	}
@@ -110,6 +110,11 @@ func (l *loader) sheetsOf(path string) (sources []*source) {
 		}
 	}
 	return sources
+}
+
+// isNote reports whether a file that is not read is unlikely to be a table.
+func isNote(name string) bool {
+	return filepath.Ext(name) == ".txt" && !isNearATable(strings.TrimSuffix(name, ".txt"))
 }
 
 func isNearATable(name string) bool {
