@@ -84,7 +84,7 @@ func (b *bench) note(name string, h *handler, paths []string) error {
 	if err != nil {
 		return err
 	}
-	sides, err := measure.Interleave(*rounds, h.micros(paths))
+	sides, err := measure.Interleave(b.Rounds, h.micros(paths))
 	if err == nil {
 		b.Note(name, sides[0], " µs", points)
 	}
@@ -92,11 +92,11 @@ func (b *bench) note(name string, h *handler, paths []string) error {
 }
 
 func (b *bench) inProcess() error {
-	h, err := newHandler(b.large)
+	h, err := newHandler(b.book.Dir)
 	if err != nil {
 		return err
 	}
-	if err := b.note("Handler, on the tape", h, b.tape); err != nil {
+	if err := b.note("Handler, on the tape", h, b.book.Tape); err != nil {
 		return err
 	}
 	for _, step := range []func(*handler) error{b.allocations, b.countryAgainstTown, b.clusters, b.searchPage} {
@@ -110,11 +110,11 @@ func (b *bench) inProcess() error {
 func (b *bench) allocations(h *handler) error {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := h.micros(b.tape)()
+	_, err := h.micros(b.book.Tape)()
 	runtime.ReadMemStats(&after)
 	total := after.Mallocs - before.Mallocs
-	b.AtMost("Allocations a quote, handler included", measure.Series{float64(total / uint64(len(b.tape)))}, "", 0,
-		fmt.Sprintf("%d in %d requests", total, len(b.tape)))
+	b.AtMost("Allocations a quote, handler included", measure.Series{float64(total / uint64(len(b.book.Tape)))}, "", 0,
+		fmt.Sprintf("%d in %d requests", total, len(b.book.Tape)))
 	return err
 }
 
@@ -132,7 +132,7 @@ func countryBox(i int) string {
 }
 
 func (b *bench) countryWide(route string) (paths []string) {
-	for i, path := range b.tape[:500] {
+	for i, path := range b.book.Tape[:500] {
 		paths = append(paths, strings.Replace(withBox(path, countryBox(i)), "quotes", route, 1))
 	}
 	return paths
@@ -144,7 +144,7 @@ func (b *bench) countryAgainstTown(h *handler) error {
 	centre := sample.New(sample.Large).Capital()
 	for _, limit := range []int{1000, 100} {
 		var town, country []string
-		for i, path := range b.tape[:500] {
+		for i, path := range b.book.Tape[:500] {
 			path += fmt.Sprint("&limit=", limit)
 			for half := 0.005; half < 0.5; half *= 1.1 {
 				box := fmt.Sprintf("%.5f,%.5f,%.5f,%.5f", centre.Lon-2*half, centre.Lat-half, centre.Lon+2*half, centre.Lat+half)
@@ -161,7 +161,7 @@ func (b *bench) countryAgainstTown(h *handler) error {
 		if len(town) == 0 {
 			return fmt.Errorf("no map of the largest town has %d points", limit)
 		}
-		sides, err := measure.Interleave(*rounds, h.micros(country), h.micros(town))
+		sides, err := measure.Interleave(b.Rounds, h.micros(country), h.micros(town))
 		if err != nil {
 			return err
 		}
@@ -176,7 +176,7 @@ func (b *bench) clusters(h *handler) error {
 
 func (b *bench) searchPage(h *handler) error {
 	var items []map[string]string
-	for i, path := range b.tape[:100] {
+	for i, path := range b.book.Tape[:100] {
 		_, query, _ := strings.Cut(path, "?")
 		values, err := url.ParseQuery(query)
 		if err != nil {
@@ -205,7 +205,7 @@ func (b *bench) searchPage(h *handler) error {
 // mostlyClosed measures the worst case of a quote: too few points are served to
 // fill the limit, so every point in the box is looked at.
 func (b *bench) mostlyClosed() error {
-	spec, dir := sample.Large, filepath.Join(b.dir, "closed")
+	spec, dir := sample.Large, filepath.Join(filepath.Dir(b.book.Dir), "closed")
 	spec.Closed = 0.99
 	if _, err := os.Stat(dir); err != nil {
 		if err := sample.New(spec).WriteBook(dir); err != nil {
@@ -216,7 +216,7 @@ func (b *bench) mostlyClosed() error {
 	if err != nil {
 		return err
 	}
-	if err := b.note("99% of routes closed, on the tape", h, b.tape); err != nil {
+	if err := b.note("99% of routes closed, on the tape", h, b.book.Tape); err != nil {
 		return err
 	}
 	return b.note("99% of routes closed, country-wide", h, b.countryWide("quotes"))

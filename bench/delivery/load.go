@@ -22,9 +22,9 @@ func (b *bench) loadTime() error {
 			return time.Since(start).Seconds(), err
 		}
 	}
-	sides, err := measure.Interleave(*rounds,
-		timed(func() error { _, err := newHandler(b.large); return err }),
-		timed(func() error { return readOnly(b.large) }))
+	sides, err := measure.Interleave(b.Rounds,
+		timed(func() error { _, err := newHandler(b.book.Dir); return err }),
+		timed(func() error { return readOnly(b.book.Dir) }))
 	if err != nil {
 		return err
 	}

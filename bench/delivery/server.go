@@ -4,11 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strconv"
 
 	"github.com/valyala/fasthttp"
@@ -19,77 +15,57 @@ import (
 )
 
 // serveFixed is the peer. It has our buffers, and is spared our deadlines.
-func serveFixed(size int) error {
-	body := bytes.Repeat([]byte{'x'}, size)
-	server := httpd.Tuned(func(ctx *fasthttp.RequestCtx) {
-		ctx.SetContentType(httpd.JSON)
-		ctx.Response.SetBodyRaw(body)
-	})
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
+func serveFixed(size string) error {
+	n, err := strconv.Atoi(size)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
-	return server.Serve(ln)
+	body := bytes.Repeat([]byte{'x'}, n)
+	return measure.Announce(httpd.Tuned(func(ctx *fasthttp.RequestCtx) {
+		ctx.SetContentType(httpd.JSON)
+		ctx.Response.SetBodyRaw(body)
+	}).Serve)
 }
 
 func (b *bench) serve(cpus string) (*measure.Server, error) {
-	file := filepath.Join(b.dir, "evenkeel.yaml")
-	settings := "listen: 127.0.0.1:0\nadmin: {listen: '127.0.0.1:0'}\nlog: {level: warn}\ndelivery: {tariffs: large}\n"
-	if err := os.WriteFile(file, []byte(settings), 0o644); err != nil {
-		return nil, err
-	}
-	return measure.Start(cpus, b.binary, "serve", "--config", file, "--json")
+	return b.Serve(cpus, "delivery", fmt.Sprintf("delivery: {tariffs: %q}", b.book.Dir))
 }
 
-// serverCPU gives the servers one CPU and the client the other, so that neither
+// serverCPU gives the servers one CPU and the generator the other, so that neither
 // side is charged for the other's work, or for threads that spin while idle.
 func (b *bench) serverCPU() error {
 	const connections = 64
-	ours, err := b.serve("0")
+	ours, err := b.serve(measure.ServerCPU)
 	if err != nil {
 		return err
 	}
 	defer ours.Stop()
-	if err := measure.PinSelf("1"); err != nil {
-		return err
-	}
-	runtime.GOMAXPROCS(1)
-	ourClient, err := measure.Dial(ours.Services, b.tape, connections)
+	tape := b.book.Tape
+	size, err := b.book.Play(ours.Services, tape, connections)
 	if err != nil {
 		return err
 	}
-	defer ourClient.Close()
-	if err := ourClient.Replay(len(b.tape)); err != nil {
-		return err
-	}
-	size := ourClient.MeanSize()
-
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	peer, err := measure.Start("0", self, "-fixed", strconv.Itoa(size))
+	peer, err := measure.Start(measure.ServerCPU, measure.Role("fixed", strconv.Itoa(size))...)
 	if err != nil {
 		return err
 	}
 	defer peer.Stop()
-	peerClient, err := measure.Dial(peer.Services, b.tape, connections)
-	if err != nil {
-		return err
-	}
-	defer peerClient.Close()
 
 	// The machine's speed drifts within a second, so the sides take short turns.
-	const turns = 30
-	n := len(b.tape) / turns
-	micros := func(s *measure.Server, c *measure.Client) func() (float64, error) {
+	const turns = 6
+	n := len(tape) / turns
+	micros := func(s *measure.Server) func() (float64, error) {
+		first := 0
 		return func() (float64, error) {
-			seconds, err := s.CPU(func() error { return c.Replay(n) })
+			seconds, err := s.CPU(func() error {
+				_, err := b.book.Play(s.Services, tape[first:first+n], connections)
+				return err
+			})
+			first = (first + n) % (n * turns)
 			return seconds * 1e6 / float64(n), err
 		}
 	}
-	sides, err := measure.Interleave(*rounds*turns, micros(ours, ourClient), micros(peer, peerClient))
+	sides, err := measure.Interleave(b.Rounds*turns, micros(ours), micros(peer))
 	if err != nil {
 		return err
 	}
@@ -107,12 +83,10 @@ func (b *bench) memory() error {
 		return err
 	}
 	defer s.Stop()
-	client, err := measure.Dial(s.Services, b.tape, connections)
-	if err != nil {
+	replay := func() error {
+		_, err := b.book.Play(s.Services, b.book.Tape, connections)
 		return err
 	}
-	defer client.Close()
-	replay := func() error { return client.Replay(len(b.tape)) }
 
 	reloading, err := s.PeakMB(func() error {
 		var group errgroup.Group
