@@ -63,7 +63,7 @@ type bench struct {
 }
 
 func (b *bench) compare(servers []*measure.Server) error {
-	const pages, warmUp = 400, 1000
+	const pages, warmUp = 400, 4000 // for Node to have compiled, and every heap to have grown
 	var sides []func() (float64, error)
 	calls := make([]measure.Series, len(servers))
 	for i, s := range servers {

@@ -62,19 +62,20 @@ func (r *run) wantKey(b *batch, f *field, s *scope, key *value) *answer {
 	if s.fault != nil || key.isNull() {
 		return &answer{result: result{fault: s.fault}}
 	}
-	a := b.answers[key.String()]
+	name := key.String()
+	a := b.answers[name]
 	for a != nil && f.source.batch.item != nil && a.item != item && r.step(1) {
 		if b.overflow == nil {
 			b.overflow = &batch{source: b.source, scope: b.scope, answers: map[string]*answer{}}
 		}
-		b, a = b.overflow, b.overflow.answers[key.String()]
+		b, a = b.overflow, b.overflow.answers[name]
 	}
 	if a == nil {
 		if len(b.unsent) == 0 {
 			r.filling = append(r.filling, b)
 		}
 		a = r.newAnswer()
-		a.item, b.answers[key.String()], b.unsent = item, a, append(b.unsent, a)
+		a.key, a.item, b.answers[name], b.unsent = name, item, a, append(b.unsent, a)
 	}
 	return r.await(a, f)
 }
@@ -116,7 +117,7 @@ func (b *batch) distribute(f *flight) {
 			v := row.at(match)
 			key, hasKey = v.String(), v.isScalar()
 		}
-		switch a := b.answers[key]; {
+		switch a := f.answerTo(key, i); {
 		case !hasKey || a == nil || a.flight != f:
 		case match == nil:
 			a.value = row
@@ -126,6 +127,14 @@ func (b *batch) distribute(f *flight) {
 			a.rows.items = append(a.rows.items, *row)
 		}
 	}
+}
+
+// answerTo first tries the key in the row's own place, since most back ends keep the order.
+func (f *flight) answerTo(key string, row int) *answer {
+	if row < len(f.answers) && f.answers[row].key == key {
+		return f.answers[row]
+	}
+	return f.batch.answers[key]
 }
 
 // joinParts lists the rows of a parent's keys, in their order. It leaves out a key that has none.

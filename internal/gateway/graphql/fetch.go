@@ -64,6 +64,7 @@ type answer struct {
 	fields []*field // that go on from it
 	below  batchSet // of those fields
 
+	key    string
 	item   string    // what its key adds to its batch
 	flight *flight   // that has its key
 	rows   value     // that match its key
@@ -121,23 +122,42 @@ func (r *run) fetch(fields []*field) {
 	}
 }
 
-// launch makes the calls that are wanted, and returns the first of any that ends. A
-// call that has no company is made here, since a new goroutine must grow a stack.
+// launch makes the calls that are wanted, and returns one that has ended. A new
+// goroutine must grow a stack, so a call is made here if nothing waits for any other.
 func (r *run) launch(ctx context.Context, landed chan *flight) *flight {
 	wanted := r.wanted
 	r.underWay, r.wanted = append(r.underWay, wanted...), nil
+	own := r.soleConcern(wanted)
 	for _, f := range wanted {
 		f.parser = parsers.Get().(*jsonParser)
-		if r.parsers = append(r.parsers, f.parser); len(r.underWay) == 1 {
-			f.reply = r.send(ctx, f)
-			return f
+		if r.parsers = append(r.parsers, f.parser); f != own {
+			go func() {
+				f.reply = r.send(ctx, f)
+				landed <- f
+			}()
 		}
-		go func() {
-			f.reply = r.send(ctx, f)
-			landed <- f
-		}()
 	}
-	return <-landed
+	if own == nil {
+		return <-landed
+	}
+	own.reply = r.send(ctx, own)
+	return own
+}
+
+// soleConcern returns one of the wanted calls if no other, wanted or under way, leads on to more.
+func (r *run) soleConcern(wanted []*flight) (sole *flight) {
+	for _, f := range r.underWay {
+		if !slices.ContainsFunc(f.answers, func(a *answer) bool { return len(a.fields) > 0 }) {
+			continue
+		} else if sole != nil || !slices.Contains(wanted, f) {
+			return nil
+		}
+		sole = f
+	}
+	if sole == nil && len(wanted) > 0 {
+		return wanted[0]
+	}
+	return sole
 }
 
 // gather sends off each batch that no call under way could add a key to.

@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -172,6 +173,30 @@ func TestExplain(t *testing.T) {
 	} {
 		if steps, err := shopRig(t).Explain(query, "", variables); err != nil || fmt.Sprint(steps) != want {
 			t.Errorf("got %v, %v\nwant %s", steps, err, want)
+		}
+	}
+}
+
+// Whichever call is made on the run's own goroutine, a slow one holds up no other's next step.
+func TestASlowCallHoldsUpNoOther(t *testing.T) {
+	const slowLeaf, slowAfterQuick = `a: listing(id: 2) { id }`, `b: listing(id: 6) { owner { name } }`
+	for _, query := range []string{slowLeaf + slowAfterQuick, slowAfterQuick + slowLeaf, `c: listing(id: 7) { owner { name } }` + slowAfterQuick} {
+		synctest.Test(t, func(t *testing.T) {
+			r, began := shopRig(t), time.Now()
+			r.replies["GET /listings/6"], r.replies["GET /listings/7"] = `{"seller_id":8}`, `slow {"seller_id":7}`
+			r.post(`{"query":"{`+query+`}"}`).Expect(t, 200, "Eight")
+			if took := time.Since(began); took != time.Second {
+				t.Errorf("%s took %v", query, took)
+			}
+		})
+	}
+}
+
+func TestEscapingHasAPlainTwin(t *testing.T) {
+	for c := range 256 {
+		text := "a" + string([]byte{byte(c)})
+		if got, want := escapeInURL(text), strings.ReplaceAll(url.QueryEscape(text), "+", "%20"); got != want {
+			t.Errorf("%q is escaped as %q, want %q", text, got, want)
 		}
 	}
 }

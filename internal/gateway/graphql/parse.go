@@ -17,19 +17,28 @@ func split(text string) *value { return new(jsonParser).parseString(text) }
 
 // A jsonParser checks JSON and finds its parts, in one pass. The values that it
 // returns last until it is used again.
+//
+// Its functions take the offset at which a thing starts, and return the one after
+// it, or invalid.
 type jsonParser struct {
-	text   string
-	at     int
-	depth  int
-	failed bool
-	open   []value // the items so far of the lists and objects that have not ended
-	closed []value // and of those that have
+	text string
+	root value
+	// levels holds the values of each depth. Only one list or object is open at a
+	// depth, so its items come to lie side by side, and need no moving when it ends.
+	levels [][]value
 }
+
+// invalid is past the end of any text, so that whatever is tried next fails too.
+const invalid = 1 << 30
 
 var parsers = sync.Pool{New: func() any { return new(jsonParser) }}
 
 func (p *jsonParser) release() {
-	if cap(p.closed)+cap(p.open) <= 8<<10 {
+	room := len(p.levels)
+	for _, level := range p.levels {
+		room += cap(level)
+	}
+	if room <= 8<<10 {
 		parsers.Put(p)
 	}
 }
@@ -42,90 +51,102 @@ func (p *jsonParser) parse(text []byte) *value {
 }
 
 func (p *jsonParser) parseString(text string) *value {
-	*p = jsonParser{text: text, open: p.open[:0], closed: p.closed[:0]}
-	p.value("")
-	if p.peek(); p.failed || p.at < len(text) {
+	p.text = text
+	for i := range p.levels {
+		p.levels[i] = p.levels[i][:0]
+	}
+	if len(text) >= invalid || skipSpace(text, p.value(&p.root, skipSpace(text, 0), 0)) != len(text) {
 		return nil
 	}
-	return &p.open[0]
+	return &p.root
 }
 
-// peek passes any space, and returns 0 at the end.
-func (p *jsonParser) peek() byte {
-	for ; p.at < len(p.text); p.at++ {
-		if c := p.text[p.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			return c
-		}
+// byteAt returns 0 past the end.
+func byteAt(text string, at int) byte {
+	if uint(at) < uint(len(text)) {
+		return text[at]
 	}
 	return 0
 }
 
-// take passes c if it comes next.
-func (p *jsonParser) take(c byte) bool {
-	if p.peek() != c {
-		return false
+func skipSpace(text string, at int) int {
+	for c := byteAt(text, at); c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t'); c = byteAt(text, at) {
+		at++
 	}
-	p.at++
-	return true
+	return at
 }
 
-// value adds the next one to those that are open.
-func (p *jsonParser) value(name string) {
-	var items []value
-	c := p.peek()
-	start := p.at
-	switch c {
+// value fills in all of v but its name.
+func (p *jsonParser) value(v *value, at, depth int) (end int) {
+	text := p.text
+	v.items = nil
+	switch byteAt(text, at) {
 	case '"':
-		p.quoted()
+		end, _ = skipString(text, at)
 	case '{':
-		items = p.items('}')
+		v.items, end = p.items(at, depth, '}')
 	case '[':
-		items = p.items(']')
+		v.items, end = p.items(at, depth, ']')
 	case 't':
-		p.word("true")
+		end = skipWord(text, at, "true")
 	case 'f':
-		p.word("false")
+		end = skipWord(text, at, "false")
 	case 'n':
-		p.word("null")
+		end = skipWord(text, at, "null")
 	default:
-		p.number()
+		end = skipNumber(text, at)
 	}
-	p.open = append(p.open, value{name, p.text[start:p.at], items})
+	if end != invalid {
+		v.text = text[at:end]
+	}
+	return end
 }
 
-func (p *jsonParser) items(end byte) []value {
-	first := len(p.open)
-	p.at, p.depth = p.at+1, p.depth+1
-	p.failed = p.failed || p.depth > maxJSONDepth
-	for more := p.peek() != end; more && !p.failed; more = p.take(',') {
-		if end == ']' {
-			p.value("")
-		} else {
-			p.value(p.name())
+func (p *jsonParser) items(at, depth int, closing byte) (_ []value, end int) {
+	if depth == maxJSONDepth {
+		return nil, invalid
+	} else if depth == len(p.levels) {
+		p.levels = append(p.levels, nil)
+	}
+	text, level := p.text, p.levels[depth]
+	if at = skipSpace(text, at+1); byteAt(text, at) == closing {
+		return nil, at + 1
+	}
+	for first := len(level); ; at = skipSpace(text, at+1) {
+		if len(level) == cap(level) { // the items of earlier ones stay where they are
+			room := max(2*(len(level)-first), min(2*cap(level), 1<<16), 4)
+			level, first = append(make([]value, 0, room), level[first:]...), 0
+		}
+		level = level[:len(level)+1]
+		item := &level[len(level)-1]
+		if item.name = ""; closing == '}' {
+			item.name, at = readName(text, at)
+		}
+		switch at = skipSpace(text, p.value(item, at, depth+1)); byteAt(text, at) {
+		case ',':
+		case closing:
+			p.levels[depth] = level
+			return level[first:len(level):len(level)], at + 1
+		default:
+			return nil, invalid
 		}
 	}
-	p.failed, p.depth = p.failed || !p.take(end), p.depth-1
-
-	n := len(p.open) - first
-	if cap(p.closed)-len(p.closed) < n { // earlier items stay where they are
-		p.closed = make([]value, 0, max(n, min(2*cap(p.closed), 1<<16)))
-	}
-	p.closed, p.open = append(p.closed, p.open[first:]...), p.open[:first]
-	return p.closed[len(p.closed)-n : len(p.closed) : len(p.closed)]
 }
 
-func (p *jsonParser) name() string {
-	if p.peek() != '"' {
-		p.failed = true
-		return ""
+// readName passes the colon too, and any space after it.
+func readName(text string, at int) (name string, end int) {
+	if byteAt(text, at) != '"' {
+		return "", invalid
 	}
-	start := p.at
-	escaped := p.quoted()
-	quoted := p.text[start:p.at]
-	if p.failed = p.failed || !p.take(':'); p.failed || escaped {
-		return unescape(quoted)
+	end, escaped := skipString(text, at)
+	colon := skipSpace(text, end)
+	switch {
+	case byteAt(text, colon) != ':':
+		return "", invalid
+	case escaped:
+		return unescape(text[at:end]), skipSpace(text, colon+1)
 	}
-	return quoted[1 : len(quoted)-1]
+	return text[at+1 : end-1], skipSpace(text, colon+1)
 }
 
 var endsPlainText = func() (ends [256]bool) {
@@ -135,62 +156,62 @@ var endsPlainText = func() (ends [256]bool) {
 	return ends
 }()
 
-// quoted passes a string, and reports whether it has an escape.
-func (p *jsonParser) quoted() (escaped bool) {
-	text := p.text
-	for i := p.at + 1; i < len(text); i++ {
+func skipString(text string, at int) (end int, escaped bool) {
+	for i := uint(at + 1); i < uint(len(text)); i++ {
 		if !endsPlainText[text[i]] {
 			continue
 		}
-		switch rest := text[i:]; {
-		case rest[0] == '"':
-			p.at = i + 1
-			return escaped
-		case rest[0] == '\\' && len(rest) > 1 && strings.IndexByte(`"\/bfnrt`, rest[1]) >= 0,
-			len(rest) > 5 && rest[:2] == `\u` && strings.Trim(rest[2:6], "0123456789abcdefABCDEF") == "":
-			i, escaped = i+1, true
-		default:
-			i = len(text)
+		if text[i] == '"' {
+			return int(i + 1), escaped
+		} else if !startsEscape(text[i:]) {
+			break
 		}
+		i, escaped = i+1, true
 	}
-	p.failed = true
-	return escaped
+	return invalid, escaped
 }
 
-func (p *jsonParser) word(word string) {
-	if strings.HasPrefix(p.text[p.at:], word) {
-		p.at += len(word)
+func startsEscape(text string) bool {
+	return text[0] == '\\' && len(text) > 1 && strings.IndexByte(`"\/bfnrt`, text[1]) >= 0 ||
+		len(text) > 5 && text[:2] == `\u` && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == ""
+}
+
+func skipWord(text string, at int, word string) int {
+	if !strings.HasPrefix(text[at:], word) {
+		return invalid
+	}
+	return at + len(word)
+}
+
+func skipNumber(text string, at int) int {
+	if byteAt(text, at) == '-' {
+		at++
+	}
+	if byteAt(text, at) == '0' {
+		at++
 	} else {
-		p.failed = true
+		at = skipDigits(text, at)
 	}
+	if byteAt(text, at) == '.' {
+		at = skipDigits(text, at+1)
+	}
+	if byteAt(text, at)|0x20 == 'e' {
+		if at++; byteAt(text, at) == '+' || byteAt(text, at) == '-' {
+			at++
+		}
+		at = skipDigits(text, at)
+	}
+	return at
 }
 
-func (p *jsonParser) number() {
-	if p.skip('-', '-'); !p.skip('0', '0') {
-		p.digits()
+// skipDigits needs at least one.
+func skipDigits(text string, at int) int {
+	end := at
+	for byteAt(text, end)-'0' <= 9 {
+		end++
 	}
-	if p.skip('.', '.') {
-		p.digits()
+	if end == at {
+		return invalid
 	}
-	if p.skip('e', 'E') {
-		p.skip('+', '-')
-		p.digits()
-	}
-}
-
-// skip passes either byte, if it comes next with no space.
-func (p *jsonParser) skip(a, b byte) bool {
-	if p.at == len(p.text) || p.text[p.at] != a && p.text[p.at] != b {
-		return false
-	}
-	p.at++
-	return true
-}
-
-func (p *jsonParser) digits() {
-	start := p.at
-	for p.at < len(p.text) && p.text[p.at]-'0' <= 9 {
-		p.at++
-	}
-	p.failed = p.failed || p.at == start
+	return end
 }

@@ -49,6 +49,7 @@ type field struct {
 	definition *ast.FieldDefinition
 	key        string // its name in JSON, with the colon
 	named      *ast.Definition
+	isCopied   bool // it is a scalar or an enum of its parent's, which anyone may see
 
 	// These are for a field that has fields: those of each possible type.
 	selections []*selection
@@ -159,6 +160,8 @@ func (p *planner) field(object *ast.Definition, nodes []*ast.Field) *field {
 			f.below.add(s.reach)
 		}
 	}
+	f.isCopied = f.named.IsLeafType() && f.definition.Type.Elem == nil && len(f.definition.Arguments) == 0 &&
+		f.source == nil && f.builtin == nil && len(f.scopes) == 0
 	return f
 }
 

@@ -77,6 +77,7 @@ func (s *scope) text(t *template, escape func(string) string) (text string, whol
 	for i, p := range t.placeholders {
 		v := s.lookUp(p)
 		whole = whole && !v.isNull()
+		b.Grow(len(t.literals[i]) + len(v.json()))
 		b.WriteString(t.literals[i])
 		for j, item := range v.each() {
 			if j > 0 {
@@ -92,7 +93,14 @@ func (s *scope) text(t *template, escape func(string) string) (text string, whol
 func asItIs(text string) string { return text }
 
 // escapeInURL leaves only what means the same in every part of one.
-func escapeInURL(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+func escapeInURL(text string) string {
+	for i := range len(text) {
+		if c := text[i]; c-'0' > 9 && c|0x20-'a' > 'z'-'a' && c != '-' {
+			return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+		}
+	}
+	return text
+}
 
 // value keeps the type of a placeholder that stands alone.
 func (s *scope) value(t *template) *value {

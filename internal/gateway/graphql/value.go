@@ -45,6 +45,13 @@ func (v *value) String() (text string) {
 	return unescape(v.text)
 }
 
+func (v *value) json() string {
+	if v == nil {
+		return ""
+	}
+	return v.text
+}
+
 func unescape(quoted string) (text string) {
 	_ = json.Unmarshal([]byte(quoted), &text) // or else it is not used
 	return text

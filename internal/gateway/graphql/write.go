@@ -43,11 +43,27 @@ func (w *writer) fail(f *fault) {
 func (r *run) writeFields(fields []*field, parent *value) bool {
 	for _, f := range fields {
 		r.out = append(appendComma(r.out), f.key...)
+		if f.isCopied && r.copyLeaf(f, parent.at(f.from)) {
+			continue
+		}
 		if !r.write(pathStep{field: f}, f.definition.Type, r.resolve(f, parent)) {
 			return false
 		}
 	}
 	return true
+}
+
+// copyLeaf is the short way for most fields. If it reports false it has written nothing,
+// and the long way says why.
+func (r *run) copyLeaf(f *field, v *value) bool {
+	if v.isNull() || !r.step(1) {
+		return false
+	}
+	longer, ok := appendLeaf(r.out, v, f.named)
+	if ok {
+		r.out = longer
+	}
+	return ok
 }
 
 func (r *run) write(at pathStep, t *ast.Type, got result) bool {
