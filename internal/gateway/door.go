@@ -161,6 +161,7 @@ func networkOf(address netip.Addr) netip.Addr {
 // A conn is a client's connection, below any TLS.
 type conn struct {
 	net.Conn
+	gatherer
 	door     *door
 	peer     netip.Addr
 	peerText string
@@ -189,8 +190,8 @@ func (c *conn) end(now time.Time) {
 	c.requests.Add(-1)
 }
 
-// Write gives up on a client that has stopped reading.
-func (c *conn) Write(p []byte) (int, error) {
+// send gives up on a client that has stopped reading.
+func (c *conn) send(p []byte) (int, error) {
 	_ = c.SetWriteDeadline(time.Now().Add(time.Duration(c.door.service.current.Load().Limits.StallTimeout)))
 	return c.Conn.Write(p)
 }

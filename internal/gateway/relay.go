@@ -104,7 +104,15 @@ type outlet struct {
 	gzip *gzip.Writer // or nil
 }
 
-func (o outlet) write(p []byte, flush bool) (err error) {
+func (o outlet) write(p []byte, flush bool) error {
+	const usualHeader = 512
+	if o.gzip == nil && o.x.r.ProtoMajor == 1 && len(p) > netHTTPBuffer-usualHeader {
+		return o.x.conn.inOneWrite(func() error { return o.writeParts(p, true) })
+	}
+	return o.writeParts(p, flush)
+}
+
+func (o outlet) writeParts(p []byte, flush bool) (err error) {
 	w := o.x.w
 	o.setDeadline(true)
 	if o.gzip != nil {
