@@ -42,7 +42,7 @@ func sendersWithin(km float64) string {
 type query struct{ name, sql string }
 
 var (
-	best    = query{"widening circles", widening(1.5, radiusKM)}
+	best    = query{"widening circles", widening(1, 8, radiusKM)}
 	queries = []query{best, {"`DISTINCT ON`", distinctOn()}}
 )
 

@@ -33,8 +33,11 @@ type client struct {
 }
 
 func newClient(t testing.TB, cfg Config) *client {
-	log := slog.New(slog.DiscardHandler)
-	c := &client{Service: New("", nil, log)}
+	return clientOf(t, New("", nil, slog.New(slog.DiscardHandler)), cfg)
+}
+
+func clientOf(t testing.TB, s *Service, cfg Config) *client {
+	c := &client{Service: s}
 	commit, _, err := c.Prepare(t.Context(), cfg, false)
 	if err != nil {
 		t.Fatal(err)
@@ -42,7 +45,7 @@ func newClient(t testing.TB, cfg Config) *client {
 	commit()
 	var guard access.Guard
 	guard.Set(access.Tokens{{Name: "support", Secret: config.NewSecret("secret"), Scopes: []access.Scope{"delivery:manage"}}}, access.CORS{})
-	c.server = httpd.New(c.Routes(), &guard, log)
+	c.server = httpd.New(c.Routes(), &guard, s.log)
 	c.ctx.Request.Header.Set("Authorization", "Bearer secret")
 	return c
 }

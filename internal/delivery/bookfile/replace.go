@@ -99,7 +99,7 @@ func (s Shelf) Replace(from string, accept func(path string) error) error {
 			defer os.RemoveAll(next)
 			return s.replaceWorkbook(from, folder, workbook, accept)
 		}
-		err := s.copyBook(from, next)
+		err := s.copyBook(from, next, false)
 		if err == nil {
 			err = accept(next)
 		}
@@ -114,7 +114,7 @@ func (s Shelf) Replace(from string, accept func(path string) error) error {
 }
 
 func (s Shelf) replaceWorkbook(from, folder, name string, accept func(path string) error) error {
-	dir, files, err := filesOf(from)
+	dir, files, err := filesOf(from, false)
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (s Shelf) replaceWorkbook(from, folder, name string, accept func(path strin
 	if err := accept(next); err != nil {
 		return err
 	}
-	if err := s.keep(live, folder); err != nil {
+	if err := s.keep(live, folder, false); err != nil {
 		return err
 	}
 	return s.copyFile(next, live)
@@ -155,30 +155,34 @@ func (s Shelf) tidy(folder string) error {
 
 func (s Shelf) moveIn(next, folder string) error {
 	if !exists(next, keptMark) {
-		if err := s.keep(folder, folder); err != nil {
+		names, err := list(next)
+		if err != nil {
+			return err
+		}
+		if err := s.keep(folder, folder, !slices.ContainsFunc(names, isNamed)); err != nil {
 			return err
 		}
 		if err := s.mark(next, keptMark); err != nil {
 			return err
 		}
 	}
-	_, old, err := filesOf(folder)
+	_, old, err := filesOf(filepath.Join(folder, previousFolder), true)
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Backward(old) { // the manifest after the files that it names
+	for _, name := range old {
 		if err := durable.Remove(s.FS, filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}
-	if err := s.copyBook(next, folder); err != nil {
+	if err := s.copyBook(next, folder, false); err != nil {
 		return err
 	}
 	return durable.Remove(s.FS, filepath.Join(next, wholeMark))
 }
 
 // keep makes a book the folder's previous one.
-func (s Shelf) keep(book, folder string) error {
+func (s Shelf) keep(book, folder string, strays bool) error {
 	previous := filepath.Join(folder, previousFolder)
 	if err := durable.Remove(s.FS, filepath.Join(previous, wholeMark)); err != nil {
 		return err
@@ -186,7 +190,7 @@ func (s Shelf) keep(book, folder string) error {
 	if err := os.RemoveAll(previous); err != nil {
 		return err
 	}
-	if err := s.copyBook(book, previous); err != nil {
+	if err := s.copyBook(book, previous, strays); err != nil {
 		return err
 	}
 	return s.mark(previous, wholeMark)
@@ -209,8 +213,8 @@ func (s Shelf) mark(folder, name string) error {
 	return durable.WriteFile(s.FS, filepath.Join(folder, name), 0o644, func(io.Writer) error { return nil })
 }
 
-func (s Shelf) copyBook(from, to string) error {
-	dir, files, err := filesOf(from)
+func (s Shelf) copyBook(from, to string, strays bool) error {
+	dir, files, err := filesOf(from, strays)
 	if err == nil {
 		err = durable.MkdirAllWith(s.FS, to, 0o755)
 	}
@@ -237,14 +241,15 @@ func (s Shelf) copyFile(from, to string) error {
 	})
 }
 
-// filesOf lists the files that bear on how a book is read: the tables in its folder,
-// its manifest, and then any others that the manifest names.
-func filesOf(book string) (dir string, names []string, _ error) {
+// filesOf lists those that a book is read from. With strays, or if it is a workbook
+// alone in a folder, it also lists any others that might be taken for that workbook.
+func filesOf(book string, strays bool) (dir string, names []string, _ error) {
 	if !isFolder(book) {
 		return filepath.Dir(book), []string{filepath.Base(book)}, nil
 	}
 	names, err := list(book)
-	names = slices.DeleteFunc(names, func(name string) bool { return entry{File: name}.kind() == nil && isNote(name) })
+	strays = strays || !slices.ContainsFunc(names, isNamed)
+	names = slices.DeleteFunc(names, func(name string) bool { return !isNamed(name) && (!strays || isNote(name)) })
 	if i := slices.IndexFunc(names, isManifest); i >= 0 {
 		var m manifest
 		data, _ := os.ReadFile(filepath.Join(book, names[i])) // whoever loads the book reports a fault in it
@@ -258,6 +263,9 @@ func filesOf(book string) (dir string, names []string, _ error) {
 	}
 	return book, names, err
 }
+
+// isNamed reports whether a file is read for its name alone.
+func isNamed(name string) bool { return isManifest(name) || entry{File: name}.kind() != nil }
 
 // unfinished returns the folder to read in place of one whose files are being replaced.
 func unfinished(path string) (next string, ok bool) {

@@ -172,11 +172,15 @@ create view evenkeel.delivery_all_routes as
 	select m.version, m.provider, m.tariff, m.from_area, a.area, l.zone, l.min_days, l.max_days, l.active_from, l.active_until
 	from evenkeel.delivery_matrices m
 	join evenkeel.delivery_areas a on (a.version, a.provider) = (m.version, m.provider)
-	join evenkeel.delivery_legs l on (l.version, l.provider, l.tariff) = (m.version, m.provider, m.tariff)
-		and l.cell = get_byte(m.cells, a.number * m.width)
-			+ case when m.width > 1 then get_byte(m.cells, a.number * m.width + 1) << 8 else 0 end
-			+ case when m.width > 2 then get_byte(m.cells, a.number * m.width + 2) << 16 else 0 end
-			+ case when m.width > 3 then get_byte(m.cells, a.number * m.width + 3) << 24 else 0 end;
+	cross join lateral (
+		select * from evenkeel.delivery_legs
+		where (version, provider, tariff) = (m.version, m.provider, m.tariff)
+			and cell = get_byte(m.cells, a.number * m.width)
+				+ case when m.width > 1 then get_byte(m.cells, a.number * m.width + 1) << 8 else 0 end
+				+ case when m.width > 2 then get_byte(m.cells, a.number * m.width + 2) << 16 else 0 end
+				+ case when m.width > 3 then get_byte(m.cells, a.number * m.width + 3) << 24 else 0 end
+		offset 0 -- or the planner may try every leg against every cell
+	) l;
 
 create view evenkeel.delivery_live_tariffs as
 	select * from evenkeel.delivery_tariffs where version = (select version from evenkeel.delivery_live);
