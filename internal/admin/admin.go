@@ -17,7 +17,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
 
-// The limits that docs/operations.md states.
+// The limits that docs/limits.md states.
 const (
 	maxHeaderBytes = 64 << 10
 	readTimeout    = 10 * time.Second

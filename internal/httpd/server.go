@@ -17,7 +17,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/access"
 )
 
-// The limits that docs/operations.md states.
+// The limits that docs/limits.md states.
 const (
 	maxHeaderBytes = 16 << 10 // with the request line
 	maxConnections = 10_000
