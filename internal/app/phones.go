@@ -11,10 +11,10 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/phones"
 )
 
-func newPhones(h host) *phones.Service { return phones.New(h.dir, h.log) }
+func newPhones(h host) *phones.Service { return phones.New(h.dir, h.db, h.log) }
 
 // PhonesSite reads from a config file where the phones service keeps its data, and
-// how to call the server that runs on that file.
+// how to call the server that runs on that file. The caller closes its DB.
 func PhonesSite(configFile string, log io.Writer) (*phones.Site, error) {
 	s, err := loadSettings(configFile, catalogue)
 	if err != nil {
@@ -32,7 +32,8 @@ func PhonesSite(configFile string, log io.Writer) (*phones.Site, error) {
 			break
 		}
 	}
-	return site, nil
+	site.DB, err = s.openPool(site.Log)
+	return site, err
 }
 
 // localURL is how this machine reaches a listener.

@@ -15,6 +15,7 @@ type phonesCommands struct {
 	Backup    phonesBackupCommand    `cmd:"" help:"Write an encrypted backup."`
 	Restore   phonesRestoreCommand   `cmd:"" help:"Make the store from a backup."`
 	RotateKey phonesRotateKeyCommand `cmd:"" help:"Encrypt the store with a new key."`
+	Move      phonesMoveCommand      `cmd:"" help:"Move the embedded store to PostgreSQL."`
 }
 
 // withSite runs a command on the data that a config names, with a progress bar.
@@ -23,6 +24,7 @@ func withSite[Result any](config configFlag, server serverFlag, out *output, run
 	if err != nil {
 		return result, err
 	}
+	defer site.DB.Close()
 	if server.Server != "" {
 		site.ServerURL, site.UseServer = string(server.Server), true
 	}

@@ -13,6 +13,9 @@ func (*phonesRotateKeyCommand) Help() string {
 	return `Stop the server first. It adds a key to the key file, and writes the store anew with it. If it is
 interrupted the store still opens, and running it again finishes with the same key.
 
+With store: postgres, replicas may run. It then stops after adding the key, and says so: give each
+the new key file and restart it, and run this again.
+
 Older keys stay in the file, for older backups. Remove their lines once those are gone.
 
 Examples:

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/phones/audit"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 	"github.com/evenkeel-go/evenkeel/internal/phones/number"
 	"github.com/evenkeel-go/evenkeel/internal/phones/quota"
@@ -18,6 +20,7 @@ import (
 
 // Config is the phones section of the settings, as docs/phones.md describes it.
 type Config struct {
+	Store               config.Store     `yaml:"store"`
 	KeyFile             config.Path      `yaml:"key_file"`
 	Region              number.Region    `yaml:"region"`
 	AnonymousCategories []string         `yaml:"anonymous_categories"`
@@ -54,6 +57,16 @@ func (c *Config) source(kind lookup.Kind) *SourceConfig {
 
 var kinds = []lookup.Kind{lookup.Tracking, lookup.Anonymous, lookup.Real}
 
+func (c *Config) remoteKinds() []string {
+	remote := []string{}
+	for _, kind := range kinds {
+		if c.source(kind) != nil {
+			remote = append(remote, kind.String())
+		}
+	}
+	return remote
+}
+
 // Validate checks the settings that stand directly in the section.
 func (c Config) Validate() error {
 	var errs []error
@@ -79,7 +92,7 @@ func (c Config) Validate() error {
 // fixed spells, by name, the settings that a running service cannot change.
 func (c *Config) fixed() map[string]string {
 	settings := map[string]string{
-		"key_file": string(c.KeyFile), "region": string(c.Region), "ledger": string(c.Ledger),
+		"store": c.Store.String(), "key_file": string(c.KeyFile), "region": string(c.Region), "ledger": string(c.Ledger),
 		"audit.max_size": fmt.Sprint(c.Audit.maxSize()), "audit.kept": fmt.Sprint(c.Audit.kept()),
 		"cache": fmt.Sprint(c.Cache.entries(), c.Cache.ttl()),
 	}
@@ -99,6 +112,10 @@ type AuditConfig struct {
 
 func (c AuditConfig) maxSize() int64      { return int64(cmp.Or(c.MaxSize, 10<<30)) }
 func (c AuditConfig) kept() time.Duration { return orDefault(c.Kept, 90*day) }
+
+func (c AuditConfig) options(log *slog.Logger) audit.Options {
+	return audit.Options{MaxBytes: c.maxSize(), Kept: c.kept(), Log: log}
+}
 
 // Validate refuses a trail too small for a few of the largest requests.
 func (c AuditConfig) Validate() error {

@@ -1,6 +1,7 @@
 package phones
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 	"github.com/evenkeel-go/evenkeel/internal/phones/store"
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
 )
 
 //go:embed openapi.json
@@ -120,6 +122,9 @@ func asProblem(err error) error {
 	if errors.Is(err, store.ErrUnwritable) {
 		return unavailable("the store cannot be written; the log says why")
 	}
+	if errors.Is(err, store.ErrUnavailable) || errors.Is(err, postgres.ErrUnavailable) {
+		return unavailable("the database does not answer in time; a write may have been made, and is safe to repeat")
+	}
 	return err
 }
 
@@ -154,23 +159,18 @@ func (r *request) label() string {
 }
 
 func (r *request) limit() int {
-	const usual, most = 100, 1000
 	if r.query["limit"] == "" {
-		return usual
+		return usualLimit
 	}
 	limit, err := strconv.Atoi(r.query["limit"])
-	if err != nil || limit < 1 || limit > most {
-		r.fail(access.BadField("limit", "must be a whole number from 1 to %d", most))
+	if err != nil || limit < 1 || limit > maxLimit {
+		r.fail(errLimit)
 	}
 	return limit
 }
 
 // needStore refuses a write of a kind of number that is not ours to keep.
-func (r *request) needStore(kind lookup.Kind) {
-	if err := r.policy.needStore(kind); err != nil {
-		r.fail(&access.Problem{Status: http.StatusConflict, Detail: err.Error()})
-	}
-}
+func (r *request) needStore(kind lookup.Kind) { r.fail(r.policy.storeProblem(kind)) }
 
 // do runs a write that has no reply, unless the request has a problem.
 func (r *request) do(write func() error) error {
@@ -179,4 +179,16 @@ func (r *request) do(write func() error) error {
 	}
 	r.ctx.SetStatusCode(http.StatusNoContent)
 	return write()
+}
+
+// reply sends what a read has found, unless the request has a problem.
+func reply[T any](r *request, read func(context.Context) (T, error)) error {
+	if err := r.err(); err != nil {
+		return err
+	}
+	found, err := read(context.Background())
+	if err != nil {
+		return err
+	}
+	return httpd.ReplyJSON(r.ctx, found)
 }

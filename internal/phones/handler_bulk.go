@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"net/http"
+	"sync"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/phones/audit"
+	"github.com/evenkeel-go/evenkeel/internal/phones/number"
 )
 
 const (
 	backupRoute = "/v1/phones/backup"
 	importRoute = "/v1/phones/import"
-
-	// searchTime is how long a search reads before it answers with what it has.
-	searchTime = 5 * time.Second
 )
 
 var errBusy = unavailable("too many searches, backups and snapshots are under way")
@@ -35,21 +35,23 @@ func (s *Service) serveAudit(r *request) error {
 	if cursor := r.query["cursor"]; cursor != "" && q.From.UnmarshalText([]byte(cursor)) != nil {
 		r.fail(access.BadField("cursor", `must be the "next" of an earlier reply`))
 	}
-	if err := r.err(); err != nil {
-		return err
-	}
-	end, ok := s.beginHeavy()
-	if !ok {
-		return errBusy
-	}
-	defer end()
-	ctx, cancel := context.WithTimeout(context.Background(), searchTime)
-	defer cancel()
-	page, err := s.trail.Search(ctx, q)
-	if err != nil {
-		return err
-	}
-	return httpd.ReplyJSON(r.ctx, page)
+	return reply(r, func(ctx context.Context) (audit.Page, error) { return s.Audit(ctx, q) })
+}
+
+// serveCalls shows callers' numbers only to a token that may see real ones.
+func (s *Service) serveCalls(r *request) error {
+	q, token := CallQuery{r.pathID("user"), r.query["from"], r.query["to"]}, httpd.Token(r.ctx)
+	mayShow := sync.OnceValue(func() bool {
+		return token.Grants(scopeReal) && s.note(r.policy, audit.Callers, token.Name, "", q.User, "") == nil
+	})
+	return reply(r, func(ctx context.Context) (CallReport, error) {
+		return s.reportCalls(ctx, q, func(caller number.Number) string {
+			if !mayShow() {
+				return ""
+			}
+			return caller.E164()
+		})
+	})
 }
 
 func (r *request) queryTime(name string) time.Time {
@@ -61,7 +63,12 @@ func (r *request) queryTime(name string) time.Time {
 	return t
 }
 
-func (s *Service) serveBackup(r *request) error { return s.stream(r, s.store.Backup) }
+func (s *Service) serveBackup(r *request) error {
+	if s.file == nil {
+		return &access.Problem{Status: http.StatusConflict, Detail: errSharedBackup.Error()}
+	}
+	return s.stream(r, s.file.Backup)
+}
 
 func (s *Service) serveSnapshot(r *request) error {
 	return s.stream(r, func(w io.Writer) error { return s.writeSnapshot(w, r.policy) })

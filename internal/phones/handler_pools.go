@@ -1,38 +1,62 @@
 package phones
 
 import (
+	"context"
 	"fmt"
-	"slices"
-	"time"
+	"net/http"
+	"strings"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 	"github.com/evenkeel-go/evenkeel/internal/phones/number"
-	"github.com/evenkeel-go/evenkeel/internal/phones/store"
 )
 
 var pools = map[string]lookup.Kind{"tracking": lookup.Tracking, "anonymous": lookup.Anonymous}
 
-func (r *request) pool() lookup.Kind {
-	kind, ok := pools[r.path("pool")]
+func (c *Config) pool(name string) (lookup.Kind, *access.Problem) {
+	kind, ok := pools[name]
 	if !ok {
-		r.fail(access.NotFound("the pools are tracking and anonymous"))
+		return 0, access.NotFound("the pools are tracking and anonymous")
 	}
-	r.needStore(kind)
+	return kind, c.storeProblem(kind)
+}
+
+func (c *Config) storeProblem(kind lookup.Kind) *access.Problem {
+	if err := c.needStore(kind); err != nil {
+		return &access.Problem{Status: http.StatusConflict, Detail: err.Error()}
+	}
+	return nil
+}
+
+// poolNumber forgives a plus that was not escaped, and so has become a space.
+func (c *Config) poolNumber(name, text string) (number.Number, *access.Problem) {
+	if digits, ok := strings.CutPrefix(text, " "); ok {
+		text = "+" + digits
+	}
+	if n, ok := number.FromE164(text); ok {
+		return n, nil
+	}
+	n, err := c.Region.Parse(text)
+	if err != nil { // some exchanges leave the plus out
+		n, _ = number.Region("").Parse("+" + text)
+	}
+	if n == 0 {
+		return 0, access.BadField(name, "%v", err)
+	}
+	return n, nil
+}
+
+func (r *request) pool() lookup.Kind {
+	kind, problem := r.policy.pool(r.path("pool"))
+	r.fail(problem)
 	return kind
 }
 
-type poolCounts struct {
-	Pool    string `json:"pool"`
-	Free    int    `json:"free"`
-	Leased  int    `json:"leased"`
-	Cooling int    `json:"cooling"`
-}
-
-func (s *Service) countPool(kind lookup.Kind) (poolCounts, error) {
-	counts, err := s.store.Count(kind)
-	return poolCounts{kind.String(), counts[store.Free], counts[store.Leased], counts[store.Cooling]}, err
+func (r *request) poolNumber(name, text string) number.Number {
+	n, problem := r.policy.poolNumber(name, text)
+	r.fail(problem)
+	return n
 }
 
 const maxPoolBatch = 20_000
@@ -56,12 +80,12 @@ func (s *Service) addToPool(r *request) error {
 	if err != nil {
 		return err
 	}
-	counts, err := s.countPool(kind)
+	counts, err := s.countPool(context.Background(), kind)
 	if err != nil {
 		return err
 	}
 	return httpd.ReplyJSON(r.ctx, struct {
-		poolCounts
+		PoolCounts
 		Added int `json:"added"`
 	}{counts, added})
 }
@@ -71,52 +95,7 @@ func (s *Service) removeFromPool(r *request) error {
 	return r.do(func() error { return s.store.RemoveFromPool(kind, n) })
 }
 
-type poolReply struct {
-	poolCounts
-	Numbers []poolNumber `json:"numbers"`
-	Next    string       `json:"next,omitempty"`
-}
-
-type poolNumber struct {
-	Phone string      `json:"phone"`
-	State store.State `json:"state"`
-	holder
-	FreeAt time.Time `json:"free_at,omitzero"`
-}
-
 func (s *Service) servePool(r *request) error {
-	kind, state, limit, after := r.pool(), store.State(r.query["state"]), r.limit(), number.Number(0)
-	if !slices.Contains([]store.State{"", store.Free, store.Leased, store.Cooling}, state) {
-		r.fail(access.BadField("state", "must be free, leased or cooling"))
-	}
-	if r.query["after"] != "" {
-		after = r.poolNumber("after", r.query["after"])
-	}
-	if err := r.err(); err != nil {
-		return err
-	}
-	counts, err := s.countPool(kind)
-	if err != nil {
-		return err
-	}
-	listings, err := s.store.List(kind, state, after, limit+1)
-	if err != nil {
-		return err
-	}
-
-	reply := poolReply{poolCounts: counts, Numbers: []poolNumber{}}
-	if len(listings) > limit {
-		listings, reply.Next = listings[:limit], listings[limit-1].Number.E164()
-	}
-	for _, l := range listings {
-		n := poolNumber{Phone: l.Number.E164(), State: l.State}
-		switch l.State {
-		case store.Leased:
-			n.holder = holderOf(l.Lease)
-		case store.Cooling:
-			n.FreeAt = l.FreeAt.Time()
-		}
-		reply.Numbers = append(reply.Numbers, n)
-	}
-	return httpd.ReplyJSON(r.ctx, reply)
+	q := PoolQuery{r.path("pool"), r.query["state"], r.query["after"], r.limit()}
+	return reply(r, func(ctx context.Context) (PoolPage, error) { return s.Pool(ctx, q) })
 }

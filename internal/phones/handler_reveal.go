@@ -3,7 +3,6 @@ package phones
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/valyala/fasthttp"
 
@@ -82,7 +81,11 @@ func (s *Service) serveRealNumber(r *request) error {
 }
 
 func (s *Service) realNumber(user, label string) (lookup.Phone, error) {
+	current := s.isCurrent()
 	phone, outcome := s.resolver.RealNumber(context.Background(), user, label)
+	if !current || !s.isCurrent() {
+		return lookup.Phone{}, errNoSource
+	}
 	return phone, map[lookup.Outcome]error{lookup.NoPhone: errNoPhone, lookup.Unavailable: errNoSource}[outcome]
 }
 
@@ -101,32 +104,14 @@ func (s *Service) serveForward(r *request) error {
 	}{to.E164(), lease.Record})
 }
 
-// poolNumber forgives a plus that was not escaped, and so has become a space.
-func (r *request) poolNumber(name, text string) number.Number {
-	if digits, ok := strings.CutPrefix(text, " "); ok {
-		text = "+" + digits
-	}
-	if n, ok := number.FromE164(text); ok {
-		return n
-	}
-	n, err := r.policy.Region.Parse(text)
-	if err != nil { // some exchanges leave the plus out
-		n, _ = number.Region("").Parse("+" + text)
-	}
-	if n == 0 {
-		r.fail(access.BadField(name, "%v", err))
-	}
-	return n
-}
-
 // forward returns where a call goes. It is audited, but goes through even if it
 // cannot be: the number goes to the exchange, and not to the caller.
 func (s *Service) forward(p *policy, dialled number.Number, token string) (store.Lease, number.Number, error) {
-	lease, leased, err := s.store.Holder(dialled)
+	lease, err := s.store.Holder(context.Background(), dialled)
 	if err != nil {
 		return lease, 0, err
 	}
-	if !leased || p.source(lease.Kind) != nil {
+	if lease.Number == 0 || p.source(lease.Kind) != nil {
 		return lease, 0, errNoLease
 	}
 	phone, err := s.realNumber(lease.User, lease.Label)

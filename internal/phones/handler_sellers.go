@@ -1,8 +1,6 @@
 package phones
 
 import (
-	"time"
-
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
@@ -75,32 +73,15 @@ func (s *Service) lease(r *request, terms store.Terms) error {
 		Kind    string `json:"kind"`
 		Phone   string `json:"phone"`
 		Display string `json:"display"`
-		holder
+		Holder
 	}{lease.Kind.String(), lease.Number.E164(), r.policy.Region.Display(lease.Number).String(), holderOf(lease)})
-}
-
-// A holder is the part of a reply that says who has a number.
-type holder struct {
-	User   string    `json:"user,omitempty"`
-	Label  string    `json:"label,omitempty"`
-	Item   string    `json:"item,omitempty"`
-	Until  time.Time `json:"until,omitzero"`
-	Record bool      `json:"record,omitempty"`
-}
-
-func holderOf(l store.Lease) holder {
-	h := holder{User: l.User, Label: l.Label, Item: l.Item, Record: l.Record}
-	if l.Until != store.Forever {
-		h.Until = l.Until.Time()
-	}
-	return h
 }
 
 func (s *Service) dropSeller(r *request) error {
 	user := r.pathID("user")
 	return r.do(func() error {
 		s.resolver.DropSeller(user)
-		return nil
+		return s.dropElsewhere([]string{user}, nil)
 	})
 }
 
@@ -108,6 +89,13 @@ func (s *Service) dropItem(r *request) error {
 	item := r.pathID("item")
 	return r.do(func() error {
 		s.resolver.DropItem(item)
-		return nil
+		return s.dropElsewhere(nil, []string{item})
 	})
+}
+
+func (s *Service) dropElsewhere(sellers, items []string) error {
+	if s.shared == nil {
+		return nil
+	}
+	return s.shared.DropCached(sellers, items)
 }

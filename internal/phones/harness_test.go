@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -18,13 +20,48 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
 	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
 	testenv.SeedProperties(100)
-	m.Run()
+	testenv.Main(m)
 }
+
+// eachStore runs a test on each store. The shops that it makes go by its name.
+func eachStore(t *testing.T, test func(*testing.T)) {
+	t.Run(config.Embedded.String(), test)
+	t.Run(config.Postgres.String(), func(t *testing.T) {
+		needServers(t)
+		test(t)
+	})
+}
+
+// onBoth is eachStore in a bubble. Its clock stands still while anything waits for
+// PostgreSQL, so that a busy machine cannot make a replica seem to be behind.
+func onBoth(t *testing.T, test func(*testing.T)) {
+	t.Parallel()
+	eachStore(t, func(t *testing.T) { synctest.Test(t, test) })
+}
+
+// onBothInRealTime is for a test that listens or spins, which would stop a bubble's clock.
+func onBothInRealTime(t *testing.T, test func(*testing.T)) {
+	t.Parallel()
+	eachStore(t, test)
+}
+
+var haveServers atomic.Bool
+
+// needServers starts PostgreSQL and pgbouncer outside any bubble.
+func needServers(t *testing.T) {
+	if !haveServers.Load() {
+		testenv.Database(t)
+		haveServers.Store(true)
+	}
+}
+
+func inBubble() bool { return time.Now().Year() < 2020 }
 
 // Real numbers in these tests are all in area 202, and leased ones in 312 and 415.
 const realDigits = "20255501"
@@ -35,6 +72,8 @@ type shop struct {
 	t      testing.TB
 	cfg    Config
 	folder string
+	url    string // of its database, if it has one
+	pool   *postgres.Pool
 	log    testenv.Log
 	server *httpd.Server
 	token  string
@@ -49,7 +88,17 @@ func newShop(t testing.TB, settings string, adjust ...func(*Service)) *shop {
 }
 
 func stoppedShop(t testing.TB, settings string) *shop {
+	url := ""
+	if strings.Contains(t.Name(), "/postgres") {
+		url = testenv.Database(t)
+	}
+	return shopAt(t, url, settings)
+}
+
+// shopAt returns a stopped shop whose store is in that database or, with none, embedded.
+func shopAt(t testing.TB, url, settings string) *shop {
 	s := &shop{t: t, folder: t.TempDir(), token: "all"}
+	s.connectTo(url)
 	s.configure(settings)
 	if _, err := keyring.Generate(string(s.cfg.KeyFile)); err != nil {
 		t.Fatal(err)
@@ -57,13 +106,37 @@ func stoppedShop(t testing.TB, settings string) *shop {
 	t.Cleanup(func() {
 		s.stop()
 		s.expectNoRealNumber()
+		if s.pool.Close(); inBubble() {
+			time.Sleep(time.Minute) // for the pool's timers
+		}
 	})
 	return s
+}
+
+func (s *shop) connectTo(url string) {
+	if s.url = url; url != "" {
+		var err error
+		if s.pool, err = postgres.Open(postgres.Options{URL: url, Size: 4}); err != nil {
+			s.t.Fatal(err)
+		}
+	}
+}
+
+// sleep lets hours pass. A replica spends them stopped, since it would read its log throughout.
+func (s *shop) sleep(d time.Duration) {
+	if s.shared != nil {
+		s.stop()
+		defer s.start()
+	}
+	time.Sleep(d)
 }
 
 func (s *shop) configure(settings string) {
 	s.cfg = Config{}
 	text := fmt.Sprintf("key_file: %q\nregion: US\nanonymous_categories: [cars]\n%s", filepath.Join(s.folder, "phones.key"), settings)
+	if s.url != "" {
+		text = "store: postgres\n" + text
+	}
 	if err := config.Decode([]byte(text), &s.cfg); err != nil {
 		s.t.Fatal(err)
 	}
@@ -72,7 +145,7 @@ func (s *shop) configure(settings string) {
 func (s *shop) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(&s.log, nil)) }
 
 func (s *shop) site() *Site {
-	return &Site{Config: s.cfg, Dir: filepath.Join(s.folder, "data"), Log: s.logger(), Progress: func(int, int) {}}
+	return &Site{Config: s.cfg, Dir: filepath.Join(s.folder, "data"), DB: s.pool, Log: s.logger(), Progress: func(int, int) {}}
 }
 
 func (s *shop) start(adjust ...func(*Service)) {
@@ -83,7 +156,10 @@ func (s *shop) start(adjust ...func(*Service)) {
 }
 
 func (s *shop) tryStart(adjust ...func(*Service)) error {
-	service := New(s.site().Dir, s.logger())
+	service := New(s.site().Dir, s.pool, s.logger())
+	if inBubble() {
+		service.wall = time.Now
+	}
 	for _, f := range adjust {
 		f(service)
 	}

@@ -1,12 +1,12 @@
 package phones
 
 import (
+	"context"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/evenkeel-go/evenkeel/internal/metric"
-	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 )
 
 var metrics = metric.Set{Prefix: "evenkeel_phones_"}
@@ -27,6 +27,11 @@ var (
 	auditWritable = metrics.Gauge("audit_writable", "0 while the audit trail cannot be written, and real numbers are unavailable.")
 	auditBytes    = metrics.Gauge("audit_bytes", "The size of the audit trail.")
 	auditDropped  = metrics.Counter("audit_dropped_records_total", "Requests that left the audit trail early, for lack of room.")
+	auditUnsent   = metrics.Gauge("audit_unsent_records", "Requests in this replica's audit journal that PostgreSQL is not known to have.")
+	logAge        = metrics.Gauge("change_log_age_seconds", "Since this replica last read the change log to its end. Past 1, it gives no real number.")
+	logResets     = metrics.Counter("change_log_resets_total", "Times that the cache was dropped, since the change log could not say what had changed.")
+	logRewinds    = metrics.Counter("change_log_rewinds_total", "Times that PostgreSQL was found to lack changes that this replica had seen.")
+	replicas      = metrics.Gauge("replicas", "Replicas that follow the change log, and that writes wait for.")
 )
 
 // Describe implements prometheus.Collector.
@@ -34,10 +39,19 @@ func (s *Service) Describe(ch chan<- *prometheus.Desc) { metrics.Describe(ch) }
 
 // Collect implements prometheus.Collector.
 func (s *Service) Collect(ch chan<- prometheus.Metric) {
-	for outcome := lookup.Outcome(lookup.Tracking); outcome <= lookup.OverQuota; outcome++ {
-		reveals(ch, float64(s.outcomes[outcome].Load()), outcome.String())
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	overview, _ := s.Overview(ctx) // the pools are left out while they cannot be counted
+	for outcome, n := range overview.Reveals {
+		reveals(ch, float64(n), outcome)
 	}
-	s.collectPools(ch)
+	for _, c := range overview.Pools {
+		poolNumbers(ch, float64(c.Free), c.Pool, "free")
+		poolNumbers(ch, float64(c.Leased), c.Pool, "leased")
+		poolNumbers(ch, float64(c.Cooling), c.Pool, "cooling")
+		poolLow(ch, metric.OneIf(c.Low), c.Pool)
+	}
+	clockJump(ch, s.store.Clock.Jump().Seconds())
 	s.collectSources(ch)
 
 	cache := s.resolver.Stats()
@@ -49,21 +63,15 @@ func (s *Service) Collect(ch chan<- prometheus.Metric) {
 	trail := s.trail.Stats()
 	auditWritable(ch, metric.OneIf(s.trail.Err() == nil))
 	auditBytes(ch, float64(trail.Bytes))
-	auditDropped(ch, float64(trail.Dropped))
-}
+	auditDropped(ch, float64(trail.Dropped+s.prunedEarly.Load()))
 
-func (s *Service) collectPools(ch chan<- prometheus.Metric) {
-	clockJump(ch, s.store.Clock.Jump().Seconds())
-	for name, kind := range pools {
-		c, err := s.countPool(kind)
-		if err != nil || s.remotes[kind] != nil {
-			continue
-		}
-		poolNumbers(ch, float64(c.Free), name, "free")
-		poolNumbers(ch, float64(c.Leased), name, "leased")
-		poolNumbers(ch, float64(c.Cooling), name, "cooling")
-		all := c.Free + c.Leased + c.Cooling
-		poolLow(ch, metric.OneIf(all > 0 && 10*c.Free <= all), name)
+	if s.shared != nil {
+		log := s.shared.LogStats()
+		logAge(ch, log.Age.Seconds())
+		logResets(ch, float64(log.Resets))
+		logRewinds(ch, float64(log.Rewinds))
+		replicas(ch, float64(s.shared.Replicas()))
+		auditUnsent(ch, float64(s.sharedTrail.Unsent()))
 	}
 }
 

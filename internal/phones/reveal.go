@@ -28,24 +28,50 @@ func (s *Service) reveal(p *policy, sc *scratch, via audit.Via, token string) {
 			sc.visit.Add(items[i].User)
 		}
 	}
-	s.resolver.Resolve(context.Background(), &sc.Batch)
+	s.resolve(&sc.Batch)
 	if s.trail.Err() != nil { // known already, so that the quota is not spent on them
 		withholdRealNumbers(items)
 	}
 	if p.ViewerQuota > 0 {
-		sc.visit.Settle(int(p.ViewerQuota),
+		used := sc.visit.Settle(int(p.ViewerQuota),
 			func(i int) bool { return items[i].Outcome.IsShown() },
 			func(i int) { items[i].Outcome = lookup.OverQuota })
+		if used > 0 && s.shared != nil {
+			s.noteUse(sc.viewer, used, int(p.ViewerQuota))
+		}
 	}
 
 	sc.record.Begin(via, token, sc.viewer)
 	for i := range items {
 		sc.record.Add(items[i].Outcome, items[i].User, items[i].ID)
 	}
-	if len(items) > 0 && s.trail.Write(sc.record, p.Audit.SyncBeforeReply) != nil {
+	if wait := p.Audit.SyncBeforeReply; len(items) > 0 && s.trail.Write(sc.record, wait) != nil || wait && !s.isCurrent() {
 		withholdRealNumbers(items)
 	}
 	s.count(items)
+}
+
+// resolve leaves only protected listings with an answer, if the cache may be behind.
+// It asks before as well as after, or the cache could catch up just after it was read.
+func (s *Service) resolve(b *lookup.Batch) {
+	if s.shared == nil {
+		s.resolver.Resolve(context.Background(), b)
+		return
+	}
+	current, mark := s.shared.IsCurrent(), s.shared.Mark()
+	// While one number was being fetched, a write may have outdated another.
+	if cached := s.resolver.Resolve(context.Background(), b); !cached && s.shared.Mark() != mark {
+		current = s.shared.IsCurrent()
+		s.resolver.Resolve(context.Background(), b)
+	}
+	if current && s.shared.IsCurrent() {
+		return
+	}
+	for i := range b.Items {
+		if item := &b.Items[i]; item.Outcome == lookup.Outcome(lookup.Real) || item.Outcome == lookup.NoPhone {
+			item.Outcome = lookup.Unavailable
+		}
+	}
 }
 
 func withholdRealNumbers(items []lookup.Item) {

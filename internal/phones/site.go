@@ -19,13 +19,15 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/phones/importfile"
 	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
 	"github.com/evenkeel-go/evenkeel/internal/phones/store"
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
 )
 
-// A Site is the service's data, as a command reaches it: in its files or, while a
-// server holds those, through that server.
+// A Site is the service's data, as a command reaches it: in PostgreSQL, in its files
+// or, while a server holds those, through that server.
 type Site struct {
 	Config
 	Dir string
+	DB  *postgres.Pool // or nil
 	Log *slog.Logger
 
 	ServerURL string
@@ -85,6 +87,19 @@ func (s *Site) Import(ctx context.Context, path, sheet string) (ImportReport, er
 }
 
 func (s *Site) importDirectly(ctx context.Context, file *importfile.File) (report ImportReport, err error) {
+	workers := runtime.GOMAXPROCS(0)
+	if file.OfLeases { // of two that clash, the first is to win
+		workers = 1
+	}
+	if s.Store == config.Postgres {
+		err = s.withShared(ctx, func(shared *store.Shared) (err error) {
+			if err = shared.CheckMoved(ctx); err == nil {
+				report, err = s.importBatches(ctx, file, workers, importer{&shared.Store, &s.Config}.importBatch)
+			}
+			return err
+		})
+		return report, err
+	}
 	options, err := s.storeOptions()
 	if err != nil {
 		return report, err
@@ -95,11 +110,7 @@ func (s *Site) importDirectly(ctx context.Context, file *importfile.File) (repor
 	}
 	defer func() { err = errors.Join(err, opened.Close()) }()
 	opened.SetCooling(s.cooling())
-	workers := runtime.GOMAXPROCS(0)
-	if file.OfLeases { // of two that clash, the first is to win
-		workers = 1
-	}
-	return s.importBatches(ctx, file, workers, importer{opened, &s.Config}.importBatch)
+	return s.importBatches(ctx, file, workers, importer{&opened.Store, &s.Config}.importBatch)
 }
 
 func (s *Site) importBatches(ctx context.Context, file *importfile.File, workers int, put func(importfile.Batch) ([]importfile.Refusal, error)) (ImportReport, error) {
@@ -143,6 +154,9 @@ func (s *Site) importBatches(ctx context.Context, file *importfile.File, workers
 
 // Backup writes an encrypted file, and reads it through before it takes the name.
 func (s *Site) Backup(ctx context.Context, path string) (contents store.Contents, _ error) {
+	if s.Store == config.Postgres {
+		return contents, errSharedBackup
+	}
 	options, err := s.storeOptions()
 	if err != nil {
 		return contents, err
@@ -174,6 +188,9 @@ func (s *Site) writeBackup(ctx context.Context, options store.Options, w io.Writ
 
 // Restore makes the store from a backup. The server must be stopped.
 func (s *Site) Restore(path string, risks store.RestoreOptions) (r store.Restoration, _ error) {
+	if s.Store == config.Postgres {
+		return r, errSharedRestore
+	}
 	backup, err := os.Open(path)
 	if err != nil {
 		return r, err
@@ -186,8 +203,15 @@ func (s *Site) Restore(path string, risks store.RestoreOptions) (r store.Restora
 	return r, err
 }
 
-// RotateKey encrypts the store with a new key. The server must be stopped.
+// RotateKey encrypts the store with a new key. An embedded store's server must be stopped.
 func (s *Site) RotateKey() (r store.Rotation, _ error) {
+	if s.Store == config.Postgres {
+		err := s.withShared(context.Background(), func(shared *store.Shared) (err error) {
+			r, err = shared.RotateKey(func(rows int) { s.Progress(rows, 0) })
+			return err
+		})
+		return r, err
+	}
 	err := s.rebuild(func(o store.Options, progress func(int)) (err error) {
 		r, err = store.RotateKey(o, progress)
 		return err
@@ -201,10 +225,15 @@ func (s *Site) rebuild(run func(o store.Options, progress func(rows int)) error)
 	if err == nil {
 		err = run(options, func(rows int) { s.Progress(rows, 0) })
 	}
-	if errors.Is(err, durable.ErrLocked) {
-		return fmt.Errorf("%s is %w; stop the server first", s.Dir, durable.ErrLocked)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return s.explainLock(err)
 	}
 	return removeSnapshot(s.Dir)
+}
+
+func (s *Site) explainLock(err error) error {
+	if errors.Is(err, durable.ErrLocked) {
+		return fmt.Errorf("%s is %w; stop the server first", s.Dir, durable.ErrLocked)
+	}
+	return err
 }

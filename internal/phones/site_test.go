@@ -36,15 +36,16 @@ func expectImport(t *testing.T, site *Site, table, want string) {
 }
 
 func TestImport(t *testing.T) {
-	for _, throughServer := range []bool{false, true} {
-		s := stoppedShop(t, "")
-		site := s.site()
-		if throughServer {
-			s.start()
-			s.expectShown("no_phone", "c/3/cars")
-			site = s.running()
-		}
-		expectImport(t, site, `Sellers of March
+	onBothInRealTime(t, func(t *testing.T) {
+		for _, throughServer := range []bool{false, true} {
+			s := stoppedShop(t, "")
+			site := s.site()
+			if throughServer {
+				s.start()
+				s.expectShown("no_phone", "c/3/cars")
+				site = s.running()
+			}
+			expectImport(t, site, `Sellers of March
 
 Seller ID;Phone;Label
 3;(202) 555-0103;
@@ -61,33 +62,38 @@ Seller ID;Phone;Label
 10: phone has too few digits; is the area code missing?
 11: user is empty
 12: an ID was rounded by a spreadsheet; format its column as text, and export it again`)
-		expectImport(t, site, `kind,number,user,item,until
+			expectImport(t, site, `kind,number,user,item,until
 tracking,+13125550101,1,,
 anonymous,+14155550101,2,b,2999-01-01
 anonymous,+14155550101,3,c,2999-01-01
 anonymous,+14155550102,9,d,2999-01-01
+tracking,+12025550102,3,,
 anonymous,+14155550103,3,e,`+time.Now().Add(-time.Hour).Format(time.RFC3339), `3 leases
 4: number is already leased, to seller "2"
-5: seller "9" has no real number to forward to; store that first`)
+5: seller "9" has no real number to forward to; store that first
+6: number is a seller's real number, and other sellers' listings would show it; leave it out`)
 
-		if !throughServer {
-			s.start()
+			if !throughServer {
+				s.start()
+			}
+			s.expectShown("+13125550101 +14155550101 +12025550103 +12025550111", "a/1/cars", "b/2/cars", "c/3/cars", "a/1/cars/work")
+			s.expect("GET pools/anonymous", "", 200, `"free":0,"leased":1,"cooling":1`)
 		}
-		s.expectShown("+13125550101 +14155550101 +12025550103 +12025550111", "a/1/cars", "b/2/cars", "c/3/cars", "a/1/cars/work")
-		s.expect("GET pools/anonymous", "", 200, `"free":0,"leased":1,"cooling":1`)
-	}
+	})
 }
 
 func TestImportOfManyBatches(t *testing.T) {
-	var table strings.Builder
-	table.WriteString("user,phone\n")
-	for user := range 2*store.MaxBatch + 1 {
-		fmt.Fprintf(&table, "%d,+120255501%02d\n", user, user%100)
-	}
-	s := stoppedShop(t, "")
-	expectImport(t, s.site(), table.String(), "5001 sellers")
-	s.start()
-	s.expectShown("+12025550100 +12025550199 +12025550100", "a/0/c", "a/999/c", "a/5000/c")
+	onBoth(t, func(t *testing.T) {
+		var table strings.Builder
+		table.WriteString("user,phone\n")
+		for user := range 2*store.MaxBatch + 1 {
+			fmt.Fprintf(&table, "%d,+120255501%02d\n", user, user%100)
+		}
+		s := stoppedShop(t, "")
+		expectImport(t, s.site(), table.String(), "5001 sellers")
+		s.start()
+		s.expectShown("+12025550100 +12025550199 +12025550100", "a/0/c", "a/999/c", "a/5000/c")
+	})
 }
 
 // backedUp returns a stopped shop and a backup, after which seller 1 was erased

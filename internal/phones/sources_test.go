@@ -97,29 +97,33 @@ func (c *company) expectAsked(t *testing.T, want ...string) {
 }
 
 func TestOnlyMissesAreAskedFor(t *testing.T) {
-	c := newCompany(t)
-	s := newShop(t, c.settings())
-	s.expectShown("+13125550101 +14155550101 +12025550102", "a/1/cars", "b/2/cars", "c/2/bikes")
-	c.expectAsked(t, "anonymous:b", "real:2", "tracking:1")
-	s.expectShown("+13125550101 +14155550101 +12025550103", "a/1/cars", "b/2/cars", "d/3/bikes")
-	c.expectAsked(t, "real:3")
+	onBothInRealTime(t, func(t *testing.T) {
+		c := newCompany(t)
+		s := newShop(t, c.settings())
+		s.expectShown("+13125550101 +14155550101 +12025550102", "a/1/cars", "b/2/cars", "c/2/bikes")
+		c.expectAsked(t, "anonymous:b", "real:2", "tracking:1")
+		s.expectShown("+13125550101 +14155550101 +12025550103", "a/1/cars", "b/2/cars", "d/3/bikes")
+		c.expectAsked(t, "real:3")
 
-	s.expect("DELETE cache/users/3", "", 204)
-	s.expect("DELETE cache/items/b", "", 204)
-	s.expectShown("+14155550101 +12025550103", "b/2/cars", "d/3/bikes")
-	c.expectAsked(t, "anonymous:b", "real:3")
+		s.expect("DELETE cache/users/3", "", 204)
+		s.expect("DELETE cache/items/b", "", 204)
+		s.expectShown("+14155550101 +12025550103", "b/2/cars", "d/3/bikes")
+		c.expectAsked(t, "anonymous:b", "real:3")
 
-	s.expect("PUT users/1", `{"phone":"2025550143"}`, 409, "phones.sources.real")
-	s.expect("PUT users/1/tracking", `{}`, 409, "phones.sources.tracking")
+		s.expect("PUT users/1", `{"phone":"2025550143"}`, 409, "phones.sources.real")
+		s.expect("PUT users/1/tracking", `{}`, 409, "phones.sources.tracking")
+	})
 }
 
 func TestLeasesThatASourceReplacesAreWarnedOf(t *testing.T) {
-	s := newShop(t, "").stock(1)
-	s.expect("PUT users/1/tracking", "", 200)
-	s.configure(newCompany(t).settings())
-	if s.restart(); !strings.Contains(s.log.String(), `"source":"tracking","leases":1`) {
-		t.Errorf("the log says %s", &s.log)
-	}
+	onBothInRealTime(t, func(t *testing.T) {
+		s := newShop(t, "").stock(1)
+		s.expect("PUT users/1/tracking", "", 200)
+		s.configure(newCompany(t).settings())
+		if s.restart(); !strings.Contains(s.log.String(), `"source":"tracking","leases":1`) {
+			t.Errorf("the log says %s", &s.log)
+		}
+	})
 }
 
 func TestWithNoCacheAllIsAskedFor(t *testing.T) {
@@ -158,7 +162,7 @@ func TestNotReadyBeforeTheFeedIsRead(t *testing.T) {
 	c := newCompany(t)
 	c.broken["changes"] = "{}"
 	s := stoppedShop(t, c.settings())
-	service := New(s.site().Dir, s.logger())
+	service := New(s.site().Dir, nil, s.logger())
 	commit, _, err := service.Prepare(t.Context(), s.cfg, false)
 	if err != nil {
 		t.Fatal(err)
@@ -187,28 +191,30 @@ func TestAThousandMissesMakeOneCall(t *testing.T) {
 }
 
 func TestARestartIsWarm(t *testing.T) {
-	c := newCompany(t)
-	s := newShop(t, c.settings())
-	listings := []string{"a/1/cars", "b/2/cars", "c/3/cars"}
-	s.shown("v", listings...)
-	c.expectAsked(t, "anonymous:b,c", "real:2,3", "tracking:1")
-	s.expect("DELETE users/3", "", 204)
+	onBothInRealTime(t, func(t *testing.T) {
+		c := newCompany(t)
+		s := newShop(t, c.settings())
+		listings := []string{"a/1/cars", "b/2/cars", "c/3/cars"}
+		s.shown("v", listings...)
+		c.expectAsked(t, "anonymous:b,c", "real:2,3", "tracking:1")
+		s.expect("DELETE users/3", "", 204)
 
-	s.stop()
-	s.expectNoRealNumber()
-	s.start()
-	s.expectShown("+13125550101 +14155550101 +12025550103", listings...)
-	c.expectAsked(t, "anonymous:c", "real:3") // an absence is not kept, nor an erased seller
-	if _, err := os.Stat(snapshotPath(s.site().Dir)); err == nil {
-		t.Error("the snapshot would outlive the next erasure")
-	}
+		s.stop()
+		s.expectNoRealNumber()
+		s.start()
+		s.expectShown("+13125550101 +14155550101 +12025550103", listings...)
+		c.expectAsked(t, "anonymous:c", "real:3") // an absence is not kept, nor an erased seller
+		if _, err := os.Stat(snapshotPath(s.site().Dir)); err == nil {
+			t.Error("the snapshot would outlive the next erasure")
+		}
 
-	s.stop()
-	testenv.WriteFile(t, snapshotPath(s.site().Dir), "damaged")
-	s.start()
-	s.log.Await(t, "cannot restore the cache")
-	s.expectShown("+13125550101", "a/1/cars")
-	c.expectAsked(t, "tracking:1")
+		s.stop()
+		testenv.WriteFile(t, snapshotPath(s.site().Dir), "damaged")
+		s.start()
+		s.log.Await(t, "cannot restore the cache")
+		s.expectShown("+13125550101", "a/1/cars")
+		c.expectAsked(t, "tracking:1")
+	})
 }
 
 // listen serves the shop on a socket, and returns its URL.

@@ -3,6 +3,7 @@ package phones
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +12,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/durable"
+	"github.com/evenkeel-go/evenkeel/internal/phones/store"
 )
 
 // A snapshot is an encrypted stream of a hash of the settings that its entries
-// depend on, and then what the resolver saves.
+// depend on, with store: postgres the change that they are as new as, and then what
+// the resolver saves.
 const (
 	snapshotPurpose = "snapshot of the phones cache"
 	snapshotRoute   = "/v1/phones/cache/snapshot"
@@ -24,8 +28,10 @@ const (
 
 func snapshotPath(dir string) string { return filepath.Join(dir, "cache.snapshot") }
 
-// keepsWarm is false if all numbers are in the store, which is as quick to read.
-func (s *Service) keepsWarm() bool { return len(s.remotes) > 0 && s.resolver.MaxEntries > 0 }
+// keepsWarm is false if all numbers are in the embedded store, which is as quick to read.
+func (s *Service) keepsWarm() bool {
+	return (len(s.remotes) > 0 || s.shared != nil) && s.resolver.MaxEntries > 0
+}
 
 func (p *policy) cacheIdentity() [sha256.Size]byte {
 	text := []byte(p.Region)
@@ -33,6 +39,9 @@ func (p *policy) cacheIdentity() [sha256.Size]byte {
 		if text = append(text, '\n'); p.source(kind) != nil {
 			text = append(text, p.source(kind).URL...)
 		}
+	}
+	if p.Store != config.Embedded {
+		text = append(text, "\n"+p.Store.String()...)
 	}
 	return sha256.Sum256(text)
 }
@@ -43,11 +52,18 @@ func (s *Service) writeSnapshot(w io.Writer, p *policy) error {
 		if _, err := w.Write(identity[:]); err != nil {
 			return err
 		}
+		if s.shared == nil {
+			return s.resolver.Save(w)
+		}
+		// Whoever restores it follows the log from here, and so hears of all that changes meanwhile.
+		if err := binary.Write(w, binary.LittleEndian, s.shared.Mark()); err != nil {
+			return err
+		}
 		return s.resolver.Save(w)
 	})
 }
 
-func (s *Service) readSnapshot(from io.ReadCloser, p *policy) (entries int, _ error) {
+func (s *Service) readSnapshot(from io.ReadCloser, p *policy, mark *store.Mark) (entries int, _ error) {
 	defer from.Close()
 	plain, err := p.keys.Decrypt(from, snapshotPurpose)
 	if err != nil {
@@ -58,9 +74,14 @@ func (s *Service) readSnapshot(from io.ReadCloser, p *policy) (entries int, _ er
 		return 0, err
 	}
 	if identity != p.cacheIdentity() {
-		return 0, errors.New("it is of other sources, or another region")
+		return 0, errors.New("it is of other sources, another store or another region")
 	}
-	return s.resolver.Restore(plain)
+	if s.shared != nil {
+		if err := binary.Read(plain, binary.LittleEndian, mark); err != nil {
+			return 0, err
+		}
+	}
+	return s.resolver.Restore(plain, s.shared != nil)
 }
 
 func (s *Service) saveCache(p *policy) {
@@ -74,8 +95,9 @@ func (s *Service) saveCache(p *policy) {
 }
 
 // restoreCache prefers a replica, which has heard of the drops and erasures since
-// our own snapshot. Without either, the cache starts empty.
-func (s *Service) restoreCache(ctx context.Context, p *policy) {
+// our own snapshot. Without either, the cache starts empty. It returns the place in
+// the change log from which the cache must follow, if there is one.
+func (s *Service) restoreCache(ctx context.Context, p *policy) (mark store.Mark) {
 	// Left in place, the file would outlive the next erasure, and be read after a crash.
 	defer func() {
 		if err := removeSnapshot(s.dir); err != nil {
@@ -83,12 +105,12 @@ func (s *Service) restoreCache(ctx context.Context, p *policy) {
 		}
 	}()
 	if !s.keepsWarm() {
-		return
+		return mark
 	}
 	try := func(name string, from io.ReadCloser, err error) bool {
 		entries := 0
 		if err == nil {
-			entries, err = s.readSnapshot(from, p)
+			entries, err = s.readSnapshot(from, p, &mark)
 		}
 		if err == nil {
 			s.log.Info("restored the cache", "from", name, "entries", entries)
@@ -102,11 +124,14 @@ func (s *Service) restoreCache(ctx context.Context, p *policy) {
 		defer cancel()
 		body, err := server{string(replica.URL), replica.Token}.call(ctx, snapshotRoute, nil)
 		if try("replica", body, err) {
-			return
+			return mark
 		}
 	}
 	file, err := os.Open(snapshotPath(s.dir))
-	try("snapshot", file, err)
+	if !try("snapshot", file, err) {
+		return store.Mark{}
+	}
+	return mark
 }
 
 // removeSnapshot also removes what a stop that was cut short had written of one.

@@ -48,11 +48,24 @@ type Trail struct {
 	dir  string
 }
 
-// Open makes or recovers a trail. Past maxBytes, its oldest records go early.
-func Open(fsys durable.FS, dir string, maxBytes int64, kept time.Duration, log *slog.Logger) (*Trail, error) {
-	j, err := journal.Open(fsys, dir, journal.Options{
-		MaxBytes: maxBytes, DropOldest: true, MaxAge: kept, MinFreeBytes: spareDisk, Window: window, Log: log.With("journal", "audit"),
-	})
+// Options are a trail's limits.
+type Options struct {
+	MaxBytes int64 // past which its oldest records go early
+	Kept     time.Duration
+	// Shared is for one that keeps only what it has yet to send, and so wants small files.
+	Shared bool
+	Log    *slog.Logger
+}
+
+// Open makes or recovers a trail.
+func Open(fsys durable.FS, dir string, o Options) (*Trail, error) {
+	options := journal.Options{
+		MaxBytes: o.MaxBytes, DropOldest: true, MaxAge: o.Kept, MinFreeBytes: spareDisk, Window: window, Log: o.Log.With("journal", "audit"),
+	}
+	if o.Shared {
+		options.SegmentBytes = min(8<<20, o.MaxBytes/8)
+	}
+	j, err := journal.Open(fsys, dir, options)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 const day = 24 * time.Hour
 
 func open(t rapid.TB, maxBytes int64) *Trail {
-	trail, err := Open(crashfs.New(), "audit", maxBytes, 90*day, slog.New(slog.DiscardHandler))
+	trail, err := Open(crashfs.New(), "audit", Options{MaxBytes: maxBytes, Kept: 90 * day, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestSearchAgreesWithAList(t *testing.T) {
 
 func TestItIsKeptForItsTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		trail, err := Open(crashfs.New(), "audit", 1<<20, day, slog.New(slog.DiscardHandler))
+		trail, err := Open(crashfs.New(), "audit", Options{MaxBytes: 1<<20, Kept: day, Log: slog.New(slog.DiscardHandler)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,8 +3,11 @@ package audit
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/journal"
@@ -23,16 +26,35 @@ type Query struct {
 type Cursor struct {
 	Record uint64
 	Entry  int
+
+	// The shared trail has many journals, in order of time.
+	Micros  int64
+	Journal [16]byte
 }
 
 // MarshalText spells the cursor for a client to send back.
 func (c Cursor) MarshalText() ([]byte, error) {
-	return fmt.Appendf(nil, "%d-%d", c.Record, c.Entry), nil
+	text := fmt.Appendf(nil, "%d-%d", c.Record, c.Entry)
+	if c.Micros != 0 {
+		text = fmt.Appendf(text, "-%d-%x", c.Micros, c.Journal)
+	}
+	return text, nil
 }
+
+// The digits keep each part within what PostgreSQL takes.
+var cursorText = regexp.MustCompile(`^(\d{1,18})-(\d{1,9})(?:-(\d{1,17})-([0-9a-f]{32}))?$`)
 
 // UnmarshalText reads what MarshalText wrote.
 func (c *Cursor) UnmarshalText(text []byte) error {
-	_, err := fmt.Sscanf(string(text), "%d-%d\n", &c.Record, &c.Entry)
+	parts := cursorText.FindStringSubmatch(string(text))
+	if parts == nil {
+		return errors.New("it is not a cursor")
+	}
+	*c = Cursor{}
+	c.Record, _ = strconv.ParseUint(parts[1], 10, 64)
+	c.Entry, _ = strconv.Atoi(parts[2])
+	c.Micros, _ = strconv.ParseInt(parts[3], 10, 64) // 0 if it is left out
+	_, err := hex.Decode(c.Journal[:], []byte(parts[4]))
 	return err
 }
 
@@ -46,6 +68,14 @@ type Entry struct {
 	Item   string    `json:"item,omitempty"`
 	Kind   string    `json:"kind,omitempty"`
 	Error  string    `json:"error,omitempty"`
+}
+
+func (e *Entry) setOutcome(o lookup.Outcome) {
+	if o.IsShown() {
+		e.Kind = o.String()
+	} else {
+		e.Error = o.String()
+	}
 }
 
 // A Page is what one search found, oldest first.
@@ -101,13 +131,11 @@ func (s *search) read(record journal.Record) {
 			s.Damaged++
 		case s.User != "" && s.User != string(seller) || record.Seq == s.From.Record && i < s.From.Entry:
 		case len(s.Entries) == s.Limit:
-			s.Next = Cursor{record.Seq, i}
+			s.Next = Cursor{Record: record.Seq, Entry: i}
 			return
 		default:
-			e := Entry{Time: record.Time.UTC(), Via: via.String(), Token: string(token), Viewer: string(viewer), User: string(seller), Item: string(item), Kind: outcome.String()}
-			if !outcome.IsShown() {
-				e.Kind, e.Error = "", e.Kind
-			}
+			e := Entry{Time: record.Time.UTC(), Via: via.String(), Token: string(token), Viewer: string(viewer), User: string(seller), Item: string(item)}
+			e.setOutcome(outcome)
 			s.Entries = append(s.Entries, e)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ type key struct {
 	id     ID
 	secret []byte
 	values cipher.AEAD
+	prints cipher.Block
 }
 
 const secretBytes = 32
@@ -36,7 +38,7 @@ func newKey(secret []byte) key {
 	if err != nil {
 		panic(err) // the block is AES
 	}
-	return key{ID(derive(secret, nil, "id")), secret, values}
+	return key{ID(derive(secret, nil, "id")), secret, values, newBlock(secret, nil, "fingerprints")}
 }
 
 func derive(secret, salt []byte, purpose string) []byte {
@@ -66,6 +68,39 @@ var ErrDamaged = errors.New("it is damaged")
 
 // Newest returns the key that encrypts.
 func (r *Ring) Newest() ID { return r.keys[0].id }
+
+// IDs returns those of all its keys.
+func (r *Ring) IDs() (ids []ID) {
+	for _, k := range r.keys {
+		ids = append(ids, k.id)
+	}
+	return ids
+}
+
+// Only returns a ring of just those keys, of which the first encrypts.
+func (r *Ring) Only(ids []ID) (*Ring, error) {
+	only := &Ring{path: r.path}
+	for _, id := range ids {
+		k, err := r.find(id)
+		if err != nil {
+			return nil, err
+		}
+		only.keys = append(only.keys, *k)
+	}
+	return only, nil
+}
+
+// Fingerprints returns one for each key, in order. A number can be looked up by its
+// fingerprint, but not worked out from it without the key.
+func (r *Ring) Fingerprints(n uint64) []int64 {
+	prints := make([]int64, len(r.keys))
+	for i, k := range r.keys {
+		block := binary.BigEndian.AppendUint64(make([]byte, aes.BlockSize-8, aes.BlockSize), n)
+		k.prints.Encrypt(block, block)
+		prints[i] = int64(binary.BigEndian.Uint64(block))
+	}
+	return prints
+}
 
 // Require returns the error for data under a key that the ring lacks.
 func (r *Ring) Require(id ID) error {

@@ -66,8 +66,9 @@ type Batch struct {
 	found   []bool
 }
 
-// Resolve sets the outcome of each item. It allocates only if the cache misses.
-func (r *Resolver) Resolve(ctx context.Context, b *Batch) {
+// Resolve sets the outcome of each item, and reports whether the cache had all. If
+// so, it allocates nothing.
+func (r *Resolver) Resolve(ctx context.Context, b *Batch) (cached bool) {
 	for i := range b.Items {
 		b.Items[i].seller = refOf(Tracking, b.Items[i].User)
 	}
@@ -77,12 +78,13 @@ func (r *Resolver) Resolve(ctx context.Context, b *Batch) {
 	for i := range b.Items {
 		r.plan(b, &b.Items[i])
 	}
-	if !r.readCache(b) {
+	if cached = r.readCache(b); !cached {
 		r.fetchMisses(ctx, b)
 	}
 	for i := range b.Items {
 		b.decide(&b.Items[i])
 	}
+	return cached
 }
 
 // plan gives a slot to each number that the item's outcome may depend on.
@@ -180,6 +182,20 @@ func (r *Resolver) SetTracked(user string, on bool) {
 		r.Roster.Set(user, on)
 	}
 }
+
+// SetRoster is SetTracked for all sellers at once.
+func (r *Resolver) SetRoster(tracked []string) {
+	if r.Local[Tracking] {
+		next := NewRoster()
+		for _, user := range tracked {
+			next.Set(user, true)
+		}
+		r.Roster.Replace(next)
+	}
+}
+
+// DropAll forgets every number, and the fetches under way.
+func (r *Resolver) DropAll() { r.cache.Clear() }
 
 // Stats returns the cache's counts.
 func (r *Resolver) Stats() cache.Stats {

@@ -22,9 +22,10 @@ func (r *Resolver) Save(w io.Writer) error {
 	return r.cache.Save(w)
 }
 
-// Restore reads a snapshot, before the resolver is in use. It leaves out absences,
-// and the numbers of local sources, whose changes meanwhile went unannounced.
-func (r *Resolver) Restore(from io.Reader) (entries int, err error) {
+// Restore reads a snapshot, before the resolver is in use. It leaves out what remote
+// sources said was absent. It keeps what local ones said only if told to, by a caller
+// who will announce every change since the snapshot began.
+func (r *Resolver) Restore(from io.Reader, keepLocal bool) (entries int, err error) {
 	var count uint64
 	if err := binary.Read(from, binary.LittleEndian, &count); err != nil {
 		return 0, err
@@ -39,7 +40,12 @@ func (r *Resolver) Restore(from io.Reader) (entries int, err error) {
 	for _, g := range raised {
 		r.generations[g.index()].Store(uint32(g))
 	}
-	r.dropWhere(func(key ref, e entry) bool { return r.Local[key.kind()] || !e.has() || r.isOutOfReach(key, e) })
+	r.dropWhere(func(key ref, e entry) bool {
+		if r.Local[key.kind()] {
+			return !keepLocal || e.Number == faulty || r.isOutOfReach(key, e)
+		}
+		return !e.has() || r.isOutOfReach(key, e)
+	})
 	return r.cache.Len(), nil
 }
 

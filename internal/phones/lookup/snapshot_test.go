@@ -35,7 +35,7 @@ func TestASnapshotLeavesOutDroppedSellers(t *testing.T) {
 				t.Errorf("the snapshot has %d numbers, want 2", n)
 			}
 			r := newRig(t, Options{Roster: NewRoster()})
-			if n, err := r.Restore(bytes.NewReader(snapshot)); n != 2 || err != nil {
+			if n, err := r.Restore(bytes.NewReader(snapshot), false); n != 2 || err != nil {
 				t.Fatal(n, err)
 			}
 			if kept, dropped := r.resolve("seller1", "work", false), r.resolve("seller0", "work", false); kept.Outcome != Outcome(Real) || dropped.Outcome != NoPhone {

@@ -84,7 +84,8 @@ func (v *Visit) Add(seller []byte) {
 
 // Settle counts, in order, each seller that was added and for which shown is true,
 // and calls refuse for those past the limit. A seller seen within the hour is free.
-func (v *Visit) Settle(limit int, shown func(i int) bool, refuse func(i int)) {
+// It returns the viewer's count if that has grown, and else 0.
+func (v *Visit) Settle(limit int, shown func(i int) bool, refuse func(i int)) (grownTo int) {
 	s := v.shard
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,6 +103,8 @@ func (v *Visit) Settle(limit int, shown func(i int) bool, refuse func(i int)) {
 			set.add(pair, now)
 			counts[now%quarters]++
 			left--
+			grownTo = limit - left
 		}
 	}
+	return grownTo
 }

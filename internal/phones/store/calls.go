@@ -1,10 +1,8 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"encoding/json"
+	"context"
 	"slices"
 	"time"
 
@@ -32,69 +30,54 @@ func dayOf(at Millis) uint64 { return uint64(max(at, 0)) / uint64(day.Millisecon
 
 // AddCall files a call under whoever held its number when it began, and reports
 // whether anyone did. The same call may be added again.
-func (s *Store) AddCall(c Call) (kept bool, _ error) {
-	err := s.update(func(t *tx) error {
-		l, _ := t.lease(c.To)
-		if kept = l.User != "" && l.Since <= c.At && c.At <= l.Until; kept {
-			c.Kind, c.Item, c.Label = l.Kind, l.Item, l.Label
-			k := append(textKey(l.User).word(dayOf(c.At)), c.ID...)
-			t.put(calls, k, t.keys.Seal(marshal(c), k))
+func (s *Store) AddCall(c Call) (bool, error) {
+	return write(s, func(t *tx) (bool, error) {
+		l := t.lease(c.To)
+		if l.User == "" || c.At < l.Since || c.At > l.Until {
+			return false, nil
 		}
-		return nil
+		c.Kind, c.Item, c.Label = l.Kind, l.Item, l.Label
+		t.setCall(l.User, c)
+		return true, nil
 	})
-	return kept, err
 }
 
 // Calls returns a seller's calls from one time up to another, oldest first.
-func (s *Store) Calls(user string, from, to Millis) (found []Call, _ error) {
-	err := s.view(func(t *tx) error {
-		for k, sealed := range t.scan(calls, textKey(user), wordKey(dayOf(from))) {
-			if dayOfCall(k) > dayOf(to) {
-				break
-			}
-			var c Call
-			plain, err := t.keys.Open(sealed, k)
-			if err := cmp.Or(err, json.Unmarshal(plain, &c)); err != nil {
-				return err
-			}
+func (s *Store) Calls(ctx context.Context, user string, from, to Millis) ([]Call, error) {
+	return read(ctx, s, func(t *tx) (found []Call, _ error) {
+		for c := range t.calls(user, dayOf(from), dayOf(to)) {
 			if from <= c.At && c.At < to {
 				found = append(found, c)
 			}
 		}
-		return nil
+		slices.SortFunc(found, func(a, b Call) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+		return found, nil
 	})
-	slices.SortStableFunc(found, func(a, b Call) int { return cmp.Compare(a.At, b.At) })
-	return found, err
 }
 
-func dayOfCall(k []byte) uint64 { return binary.BigEndian.Uint64(k[bytes.IndexByte(k, 0)+1:]) }
+// A Tally is the calls that began in one quarter of an hour, and ended in one way.
+// Every time zone's days are made of whole quarters.
+type Tally struct {
+	At             Millis
+	Status         string
+	Calls, Seconds int
+}
 
-// DropOldCalls goes through the calls in short turns, so that other writes go on.
-// Like every write, it also stores the clock.
+const quarter = Millis(15 * time.Minute / time.Millisecond)
+
+// Tally returns that of this call alone.
+func (c *Call) Tally() Tally { return Tally{c.At - c.At%quarter, c.Status, 1, c.Seconds} }
+
+// Tallies covers all sellers' calls from one time up to another, oldest first.
+func (s *Store) Tallies(ctx context.Context, from, to Millis) ([]Tally, error) {
+	return read(ctx, s, func(t *tx) ([]Tally, error) {
+		found := t.tallies(from, to)
+		slices.SortFunc(found, func(a, b Tally) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Status, b.Status)) })
+		return found, nil
+	})
+}
+
+// DropOldCalls drops whole days. Like every write, it also stores the clock.
 func (s *Store) DropOldCalls(kept time.Duration) error {
-	const turn = 20_000
-	for from, done := key(nil), false; !done; {
-		err := s.update(func(t *tx) error {
-			var doomed []key
-			oldest, seen := dayOf(t.now-Millis(kept.Milliseconds())), 0
-			done = true
-			for k := range t.scan(calls, nil, from) {
-				if seen++; seen > turn {
-					from, done = bytes.Clone(k), false
-					break
-				}
-				if dayOfCall(k) < oldest {
-					doomed = append(doomed, bytes.Clone(k))
-				}
-			}
-			for _, k := range doomed {
-				t.delete(calls, k)
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.backend.dropCallsBefore(dayOf(s.Clock.Now() - Millis(kept.Milliseconds())))
 }

@@ -35,17 +35,32 @@ type Clock struct {
 	readAt  time.Time // …at this monotonic one
 	jump    time.Duration
 	jumpsAt time.Time
+	floor   Millis // the time of the latest write, which another replica may have made
 }
 
 func newClock(stored Millis, wall func() time.Time, log *slog.Logger) *Clock {
 	if wall == nil {
 		wall = time.Now
 	}
-	c := &Clock{wall: wall, log: log, last: stored.Time(), readAt: time.Now()}
-	if down := wall().Sub(c.last); stored == 0 || 0 < down && down < maxDowntime {
-		c.Accept()
-	}
+	c := &Clock{wall: wall, log: log}
+	c.resume(stored)
 	return c
+}
+
+// resume goes on from the time of a store's latest write, or 0 if it has had none.
+func (c *Clock) resume(stored Millis) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.last, c.readAt, c.jump = stored.Time(), time.Now(), 0
+	if wall := c.wall().Round(0); stored == 0 || wall.After(c.last) && wall.Sub(c.last) < maxDowntime {
+		c.last = wall
+	}
+}
+
+func (c *Clock) setFloor(written Millis) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.floor = written
 }
 
 // Now returns the time.
@@ -69,7 +84,7 @@ func (c *Clock) Now() Millis {
 		c.log.Warn("the wall clock's jump has stood for a day, and leases now follow it")
 	}
 	c.readAt = readAt
-	return MillisOf(c.last)
+	return max(MillisOf(c.last), c.floor)
 }
 
 // Jump returns how far ahead the wall clock is, if it is not being followed.
@@ -77,6 +92,9 @@ func (c *Clock) Jump() time.Duration {
 	c.Now()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if behind := c.floor.Time().Sub(c.last); behind > maxStep {
+		return c.jump - behind
+	}
 	return c.jump
 }
 
@@ -84,5 +102,5 @@ func (c *Clock) Jump() time.Duration {
 func (c *Clock) Accept() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.last, c.readAt, c.jump = c.wall().Round(0), time.Now(), 0
+	c.last, c.readAt, c.jump, c.floor = c.wall().Round(0), time.Now(), 0, 0
 }

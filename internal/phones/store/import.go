@@ -14,9 +14,13 @@ const MaxBatch = 2500
 // ImportLines puts real numbers in one transaction, and returns the refusals by
 // index. It is quickest if they come in the order of user and label.
 func (s *Store) ImportLines(lines []Line) (map[int]*Refusal, error) {
-	return s.importRows(len(lines), func(t *tx, i int) error {
-		t.bucket(sellers).FillPercent = 0.9
-		return t.putLine(lines[i])
+	return write(s, func(t *tx) (map[int]*Refusal, error) {
+		var n needs
+		for _, line := range lines {
+			n.numbers = append(n.numbers, line.Phone)
+		}
+		t.expect(n)
+		return refusalsOf(lines, t.putLine), nil
 	})
 }
 
@@ -29,23 +33,38 @@ type Holding struct {
 // ImportLeases also adds the numbers to their pools. One whose lease has ended
 // starts cooling from that end.
 func (s *Store) ImportLeases(holdings []Holding) (map[int]*Refusal, error) {
-	return s.importRows(len(holdings), func(t *tx, i int) error { return t.adopt(holdings[i]) })
-}
-
-func (s *Store) importRows(rows int, put func(t *tx, i int) error) (map[int]*Refusal, error) {
-	refused := map[int]*Refusal{}
-	return refused, s.update(func(t *tx) error {
-		for i := range rows {
-			if refusal, ok := errors.AsType[*Refusal](put(t, i)); ok {
-				refused[i] = refusal
+	return write(s, func(t *tx) (map[int]*Refusal, error) {
+		var n needs
+		for _, h := range holdings {
+			if n.numbers, n.lines = append(n.numbers, h.Number), append(n.lines, h.User); h.Kind == lookup.Tracking {
+				n.tracking = append(n.tracking, h.User)
+			} else {
+				n.items = append(n.items, h.Item)
 			}
 		}
-		return nil
+		t.expect(n)
+		own := t.sellersOwn(n.numbers)
+		return refusalsOf(holdings, func(h Holding) error {
+			if own[h.Number] {
+				return refuseSellersOwn("number")
+			}
+			return t.adopt(h)
+		}), nil
 	})
 }
 
+func refusalsOf[Row any](rows []Row, put func(Row) error) map[int]*Refusal {
+	refused := map[int]*Refusal{}
+	for i, row := range rows {
+		if refusal, ok := errors.AsType[*Refusal](put(row)); ok {
+			refused[i] = refusal
+		}
+	}
+	return refused
+}
+
 func (t *tx) adopt(h Holding) error {
-	l, _ := t.lease(h.Number)
+	l := t.lease(h.Number)
 	if l.Kind != h.Kind && l.Kind != retired {
 		return refusef(Conflict, "number", "number is in the %v pool", l.Kind)
 	}

@@ -42,57 +42,36 @@ const (
 	Leased  State = "leased"
 )
 
-func (t *tx) stateOf(until Millis, released bool) State {
+// A moment is what decides a number's state. The SQL of [selectState] says the same.
+type moment struct{ now, cooling Millis }
+
+func (m moment) stateOf(until Millis, released bool) State {
 	switch {
-	case until > t.now && !released:
+	case until > m.now && !released:
 		return Leased
-	case until > 0 && until > t.now-t.cooling:
+	case until > 0 && until > m.now-m.cooling:
 		return Cooling
 	}
 	return Free
 }
 
-func (t *tx) isLive(l Lease) bool { return t.stateOf(l.Until, l.Released) == Leased }
+func (m moment) isLive(l Lease) bool { return m.stateOf(l.Until, l.Released) == Leased }
 
-func kindKey(kind lookup.Kind) key { return key{byte(kind)} }
+// An index is a way to find leases by who has them.
+type index uint8
 
-// indexKeys returns where the lease is listed, besides under its number.
-func (l Lease) indexKeys() map[bucket]key {
-	keys := map[bucket]key{queues: kindKey(l.Kind).word(uint64(l.Until))}
-	if l.User != "" {
-		keys[byUser] = append(textKey(l.User), byte(l.Kind))
-	}
-	if l.Item != "" {
-		keys[byItem] = textKey(l.Item)
-	}
-	for b, k := range keys {
-		keys[b] = k.word(uint64(l.Number))
-	}
-	return keys
-}
+const (
+	trackingBySeller index = iota
+	anonymousBySeller
+	anonymousByItem
+	indexCount
+)
 
-func (t *tx) lease(n number.Number) (l Lease, ok bool) {
-	ok = t.getJSON(leases, wordKey(uint64(n)), &l)
-	return l, ok
-}
-
-// putLease is the one way in which a number's record changes. It keeps the
-// indexes and the ledger in step, and so one number never has two holders.
+// putLease is the one way in which a number's record changes. There is one record
+// for a number, and so it never has two holders.
 func (t *tx) putLease(l Lease) {
-	if old, ok := t.lease(l.Number); ok {
-		for b, k := range old.indexKeys() {
-			t.delete(b, k)
-		}
-		t.noteChange(old)
-	}
-	released := []byte{0}
-	if l.Released {
-		released[0] = 1
-	}
-	for b, k := range l.indexKeys() {
-		t.put(b, k, released)
-	}
-	t.put(leases, wordKey(uint64(l.Number)), marshal(l))
+	t.noteChange(t.lease(l.Number))
+	t.setLease(l)
 	t.noteChange(l)
 	t.entry.Leases = append(t.entry.Leases, l)
 }
@@ -112,17 +91,8 @@ func (t *tx) release(l Lease) {
 	}
 }
 
-// leasesUnder returns those that an index lists, ended or not.
-func (t *tx) leasesUnder(index bucket, prefix key) (found []Lease) {
-	for k := range t.scan(index, prefix, nil) {
-		l, _ := t.lease(number.Number(lastWord(k)))
-		found = append(found, l)
-	}
-	return found
-}
-
-func (t *tx) liveLease(index bucket, prefix key, matches func(Lease) bool) (Lease, bool) {
-	for _, l := range t.leasesUnder(index, prefix) {
+func (t *tx) liveLease(by index, id string, matches func(Lease) bool) (Lease, bool) {
+	for _, l := range t.leasesBy(by, id) {
 		if t.isLive(l) && matches(l) {
 			return l, true
 		}
@@ -132,30 +102,15 @@ func (t *tx) liveLease(index bucket, prefix key, matches func(Lease) bool) (Leas
 
 func anyLease(Lease) bool { return true }
 
-func trackingKey(user string) key { return append(textKey(user), byte(lookup.Tracking)) }
-
 func (t *tx) trackingLease(user, label string) (Lease, bool) {
-	return t.liveLease(byUser, trackingKey(user), func(l Lease) bool { return l.Label == label })
+	return t.liveLease(trackingBySeller, user, func(l Lease) bool { return l.Label == label })
 }
 
 func (t *tx) itemLease(item string) (Lease, bool) {
-	return t.liveLease(byItem, textKey(item), anyLease)
+	return t.liveLease(anonymousByItem, item, anyLease)
 }
 
-// trackingLeases yields all that are live.
-func (t *tx) trackingLeases(yield func(Lease) bool) {
-	for k := range t.scan(queues, kindKey(lookup.Tracking).word(uint64(Forever)), nil) {
-		if l, _ := t.lease(number.Number(lastWord(k))); !yield(l) {
-			return
-		}
-	}
-}
-
-// trackedAmongChanged says, of each seller whose tracking has changed, whether any is left.
-func (t *tx) trackedAmongChanged() map[string]bool {
-	tracked := map[string]bool{}
-	for _, user := range t.changed.tracking {
-		_, tracked[user] = t.liveLease(byUser, trackingKey(user), anyLease)
-	}
-	return tracked
+// leasesOf returns a seller's, ended or not.
+func (t *tx) leasesOf(user string) []Lease {
+	return append(t.leasesBy(trackingBySeller, user), t.leasesBy(anonymousBySeller, user)...)
 }

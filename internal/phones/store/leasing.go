@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"strconv"
 	"time"
 
@@ -21,21 +22,20 @@ type Terms struct {
 
 // Lease gives a seller or an item the number that has been idle longest. If it has
 // one already, that lease takes the new terms, but is never shortened.
-func (s *Store) Lease(terms Terms) (l Lease, _ error) {
-	err := s.update(func(t *tx) (err error) {
+func (s *Store) Lease(terms Terms) (Lease, error) {
+	return write(s, func(t *tx) (Lease, error) {
 		if terms.Kind == lookup.Anonymous && terms.Until <= t.now {
-			return refusef(Invalid, "until", "until must be after the present, which is %s", t.now.Time().Format(time.RFC3339))
+			return Lease{}, refusef(Invalid, "until", "until must be after the present, which is %s", t.now.Time().Format(time.RFC3339))
 		}
-		var held bool
-		if l, held, err = t.heldUnder(terms); err == nil && !held {
+		l, held, err := t.heldUnder(terms)
+		if err == nil && !held {
 			l, err = t.longestIdle(terms.Kind)
 		}
-		if err == nil {
-			l = t.grant(l, terms)
+		if err != nil {
+			return l, err
 		}
-		return err
+		return t.grant(l, terms), nil
 	})
-	return l, err
 }
 
 // heldUnder returns the lease that the terms would renew, if there is one.
@@ -45,7 +45,7 @@ func (t *tx) heldUnder(terms Terms) (l Lease, held bool, _ error) {
 	} else if l, held = t.itemLease(terms.Item); held && l.User != terms.User {
 		return l, held, refusef(Conflict, "user", "item %q is leased under another seller; release it first", terms.Item)
 	}
-	if terms.NeedsLine && t.bucket(sellers).Get(lineKey(terms.User, terms.Label)) == nil {
+	if terms.NeedsLine && t.line(terms.User, terms.Label) == nil {
 		under := ""
 		if terms.Label != "" {
 			under = " under the label " + strconv.Quote(terms.Label)
@@ -56,8 +56,7 @@ func (t *tx) heldUnder(terms Terms) (l Lease, held bool, _ error) {
 }
 
 func (t *tx) longestIdle(kind lookup.Kind) (Lease, error) {
-	for k := range t.scan(queues, kindKey(kind), nil) {
-		l, _ := t.lease(number.Number(lastWord(k)))
+	if l := t.frontOfQueue(kind); l.Number != 0 {
 		switch t.stateOf(l.Until, l.Released) {
 		case Free:
 			return Lease{Number: l.Number, Kind: kind, Since: t.now}, nil
@@ -65,11 +64,12 @@ func (t *tx) longestIdle(kind lookup.Kind) (Lease, error) {
 			return l, refusef(Conflict, "", "the %v pool has no free number, and the next has cooled at %s; add some with POST /v1/phones/pools/%[1]v",
 				kind, (l.Until + t.cooling).Time().Format(time.RFC3339))
 		}
-		break
 	}
 	return Lease{}, refusef(Conflict, "", "the %v pool has no free number; add some with POST /v1/phones/pools/%[1]v", kind)
 }
 
+// grant counts as a change even if it changes nothing. So the repeat of a write that
+// was made, but not acknowledged, waits for the watchers as the first would have.
 func (t *tx) grant(l Lease, terms Terms) Lease {
 	l.User, l.Label, l.Item, l.Until = terms.User, terms.Label, terms.Item, max(l.Until, terms.Until)
 	if l.Kind == lookup.Tracking {
@@ -84,7 +84,7 @@ func (t *tx) grant(l Lease, terms Terms) Lease {
 
 // ReleaseTracking ends the tracking lease of one of a seller's numbers, if it has one.
 func (s *Store) ReleaseTracking(user, label string) error {
-	return s.update(func(t *tx) error {
+	return s.backend.update(func(t *tx) error {
 		l, _ := t.trackingLease(user, label)
 		t.release(l)
 		return nil
@@ -93,19 +93,19 @@ func (s *Store) ReleaseTracking(user, label string) error {
 
 // ReleaseItem ends an item's lease, if it has one.
 func (s *Store) ReleaseItem(item string) error {
-	return s.update(func(t *tx) error {
+	return s.backend.update(func(t *tx) error {
 		l, _ := t.itemLease(item)
 		t.release(l)
 		return nil
 	})
 }
 
-// Holder returns the lease that a number is under now.
-func (s *Store) Holder(n number.Number) (l Lease, leased bool, _ error) {
-	err := s.view(func(t *tx) error {
-		l, _ = t.lease(n)
-		leased = t.isLive(l)
-		return nil
+// Holder returns the lease that a number is under now, or else a zero one.
+func (s *Store) Holder(ctx context.Context, n number.Number) (Lease, error) {
+	return read(ctx, s, func(t *tx) (Lease, error) {
+		if l := t.lease(n); t.isLive(l) {
+			return l, nil
+		}
+		return Lease{}, nil
 	})
-	return l, leased, err
 }

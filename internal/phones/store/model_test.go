@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"maps"
 	"os"
 	"slices"
@@ -69,6 +70,7 @@ func (m *model) erase(user string) {
 type trial struct {
 	*Store
 	model
+	open           opener
 	backup, copied []byte
 	saved          map[string]bool // the sellers who would come back with either
 }
@@ -88,7 +90,7 @@ func (r *trial) expectLease(t *rapid.T, terms Terms, want number.Number) {
 }
 
 func (r *trial) actions() map[string]func(*rapid.T) {
-	return map[string]func(*rapid.T){
+	actions := map[string]func(*rapid.T){
 		"": r.check,
 		"put": func(t *rapid.T) {
 			u := user.Draw(t, "user")
@@ -114,24 +116,31 @@ func (r *trial) actions() map[string]func(*rapid.T) {
 			r.held(lookup.Tracking, u).until, r.held(lookup.Anonymous, i).until = time.Now(), time.Now()
 			must(t, cmp.Or(r.ReleaseTracking(u, ""), r.ReleaseItem(i)))
 		},
-		"wait":    func(*rapid.T) { time.Sleep(time.Hour / 2) },
-		"back up": r.backUp,
-		"restore": func(t *rapid.T) {
+		"wait": func(*rapid.T) { time.Sleep(time.Hour / 2) },
+		"restart": func(t *rapid.T) {
+			must(t, r.Close())
+			r.Store = r.open(t, r.Options)
+		},
+	}
+	if r.HasFile() {
+		actions["back up"] = r.backUp
+		actions["restore"] = func(t *rapid.T) {
 			r.whileStopped(t, func() error {
 				_, err := Restore(r.Options, bytes.NewReader(r.backup), RestoreOptions{Replace: true}, func(int) {})
 				return err
 			})
-		},
+		}
 		// This is also what a power cut leaves, between the ledger's sync and the file's.
-		"put an old file back": func(t *rapid.T) {
+		actions["put an old file back"] = func(t *rapid.T) {
 			r.whileStopped(t, func() error { return os.WriteFile(r.path(), r.copied, 0o600) })
-		},
+		}
 	}
+	return actions
 }
 
 func (r *trial) backUp(t *rapid.T) {
 	var backup bytes.Buffer
-	must(t, r.Backup(&backup))
+	must(t, r.backend.(*File).Backup(&backup))
 	copied, err := os.ReadFile(r.path())
 	must(t, err)
 	r.backup, r.copied, r.saved = backup.Bytes(), copied, maps.Clone(r.sellers)
@@ -140,10 +149,31 @@ func (r *trial) backUp(t *rapid.T) {
 func (r *trial) whileStopped(t *rapid.T, f func() error) {
 	must(t, r.Close())
 	must(t, f())
-	r.Store, r.sellers = open(t, r.Options), maps.Clone(r.saved)
+	r.Store, r.sellers = r.open(t, r.Options), maps.Clone(r.saved)
+}
+
+func (m *model) count(kind lookup.Kind) PoolCounts {
+	counts := PoolCounts{}
+	for _, s := range m.pool {
+		switch {
+		case s.kind != kind:
+		case s.until.After(time.Now()):
+			counts[Leased]++
+		case s.until.After(time.Now().Add(-time.Hour)):
+			counts[Cooling]++
+		default:
+			counts[Free]++
+		}
+	}
+	return counts
 }
 
 func (r *trial) check(t *rapid.T) {
+	for _, kind := range []lookup.Kind{lookup.Tracking, lookup.Anonymous} {
+		if got, err := r.Count(context.Background(), kind); err != nil || !maps.Equal(got, r.count(kind)) {
+			t.Fatalf("the %v pool has %v, %v; want %v", kind, got, err, r.count(kind))
+		}
+	}
 	for _, u := range users {
 		if (r.numberOf(t, lookup.Real, u) != 0) != r.sellers[u] || r.numberOf(t, lookup.Tracking, u) != r.held(lookup.Tracking, u).number {
 			t.Fatalf("seller %s differs", u)
@@ -156,11 +186,14 @@ func (r *trial) check(t *rapid.T) {
 	}
 }
 
-func TestItAgreesWithAModel(t *testing.T) {
+func TestItAgreesWithAModel(t *testing.T) { eachStore(t, testModel) }
+
+func testModel(t *testing.T, newStore func() opener) {
 	rapid.Check(t, func(rt *rapid.T) {
 		dir := t.TempDir()
 		rapid.SyncTest(rt, func(t *rapid.T) {
-			r := &trial{Store: open(t, optionsFor(t, dir)), model: model{sellers: map[string]bool{}}}
+			r := &trial{open: newStore(), model: model{sellers: map[string]bool{}}}
+			r.Store = r.open(t, optionsFor(t, dir))
 			defer func() { _ = r.Close() }()
 			for i, kind := range []lookup.Kind{lookup.Tracking, lookup.Tracking, lookup.Anonymous, lookup.Anonymous, lookup.Anonymous} {
 				r.pool = append(r.pool, &slot{number: poolNumber + number.Number(i), kind: kind})
@@ -171,7 +204,9 @@ func TestItAgreesWithAModel(t *testing.T) {
 				r.sellers[u] = true
 				must(t, r.PutLine(Line{User: u, Phone: realNumber}))
 			}
-			r.backUp(t)
+			if r.HasFile() {
+				r.backUp(t)
+			}
 			t.Repeat(r.actions())
 		})
 	})

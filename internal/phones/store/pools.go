@@ -1,36 +1,52 @@
 package store
 
 import (
-	"encoding/binary"
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 	"github.com/evenkeel-go/evenkeel/internal/phones/number"
 )
 
 // AddToPool adds all the numbers or none, and returns how many were not there.
-func (s *Store) AddToPool(kind lookup.Kind, numbers []number.Number) (added int, _ error) {
-	err := s.update(func(t *tx) error {
+func (s *Store) AddToPool(kind lookup.Kind, numbers []number.Number) (int, error) {
+	return write(s, func(t *tx) (added int, _ error) {
+		own := t.sellersOwn(numbers)
 		for i, n := range numbers {
-			switch l, _ := t.lease(n); l.Kind {
-			case kind:
-			case retired:
+			switch l, field := t.lease(n), fmt.Sprintf("numbers[%d]", i); {
+			case l.Kind == kind:
+			case l.Kind != retired:
+				return 0, refusef(Conflict, field, "%s is in the %v pool; remove it from there first", field, l.Kind)
+			case own[n]:
+				return 0, refuseSellersOwn(field)
+			default:
 				t.putLease(Lease{Number: n, Kind: kind, Until: l.Until, Released: l.Until > 0})
 				added++
-			default:
-				field := fmt.Sprintf("numbers[%d]", i)
-				return refusef(Conflict, field, "%s is in the %v pool; remove it from there first", field, l.Kind)
 			}
 		}
-		return nil
+		return added, nil
 	})
-	return added, err
+}
+
+// sellersOwn returns those of the numbers that are in no pool, and are a seller's real one.
+func (t *tx) sellersOwn(numbers []number.Number) map[number.Number]bool {
+	t.expect(needs{numbers: numbers})
+	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n number.Number) bool { return t.lease(n).Kind != retired })
+	if len(numbers) == 0 {
+		return nil
+	}
+	return t.linesAmong(numbers)
+}
+
+func refuseSellersOwn(field string) error {
+	return refusef(Conflict, field, "%s is a seller's real number, and other sellers' listings would show it; leave it out", field)
 }
 
 // RemoveFromPool takes out a number that is not leased, if it is there.
 func (s *Store) RemoveFromPool(kind lookup.Kind, n number.Number) error {
-	return s.update(func(t *tx) error {
-		switch l, _ := t.lease(n); {
+	return s.backend.update(func(t *tx) error {
+		switch l := t.lease(n); {
 		case l.Kind != kind:
 		case t.isLive(l):
 			return refusef(Conflict, "", "the number is leased to seller %q; release it first", l.User)
@@ -45,22 +61,8 @@ func (s *Store) RemoveFromPool(kind lookup.Kind, n number.Number) error {
 type PoolCounts map[State]int
 
 // Count goes through a pool's queue, at some milliseconds for 100,000 numbers.
-func (s *Store) Count(kind lookup.Kind) (PoolCounts, error) {
-	var free, cooling, leased int
-	err := s.view(func(t *tx) error {
-		for k, released := range t.scan(queues, kindKey(kind), nil) {
-			switch t.stateOf(Millis(binary.BigEndian.Uint64(k[1:])), released[0] != 0) {
-			case Free:
-				free++
-			case Cooling:
-				cooling++
-			case Leased:
-				leased++
-			}
-		}
-		return nil
-	})
-	return PoolCounts{Free: free, Cooling: cooling, Leased: leased}, err
+func (s *Store) Count(ctx context.Context, kind lookup.Kind) (PoolCounts, error) {
+	return read(ctx, s, func(t *tx) (PoolCounts, error) { return t.countPool(kind, t.moment), nil })
 }
 
 // A Listing is a pool's number, and what it is doing.
@@ -72,22 +74,15 @@ type Listing struct {
 
 // List returns the numbers of a pool that come after the one given, in order. With
 // a state, it returns only those in it.
-func (s *Store) List(kind lookup.Kind, state State, after number.Number, limit int) (found []Listing, _ error) {
-	err := s.view(func(t *tx) error {
-		for k := range t.scan(leases, nil, wordKey(uint64(after+1))) {
-			l, _ := t.lease(number.Number(lastWord(k)))
+func (s *Store) List(ctx context.Context, kind lookup.Kind, state State, after number.Number, limit int) ([]Listing, error) {
+	return read(ctx, s, func(t *tx) (found []Listing, _ error) {
+		for _, l := range t.listPool(kind, t.moment, state, after, limit) {
 			listing := Listing{Lease: l, State: t.stateOf(l.Until, l.Released)}
 			if listing.State == Cooling {
 				listing.FreeAt = l.Until + t.cooling
 			}
-			if l.Kind != kind || state != "" && listing.State != state {
-				continue
-			}
-			if found = append(found, listing); len(found) == limit {
-				break
-			}
+			found = append(found, listing)
 		}
-		return nil
+		return found, nil
 	})
-	return found, err
 }

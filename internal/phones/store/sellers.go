@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
+	"errors"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
@@ -15,26 +15,23 @@ type Line struct {
 	Phone       number.Number
 }
 
-func lineKey(user, label string) key { return textKey(user).text(label) }
-
 // PutLine adds a real number, or changes one.
 func (s *Store) PutLine(line Line) error {
-	return s.update(func(t *tx) error { return t.putLine(line) })
+	return s.backend.update(func(t *tx) error { return t.putLine(line) })
 }
 
 func (t *tx) putLine(line Line) error {
-	if lease, ok := t.lease(line.Phone); ok && lease.Kind != retired {
+	if lease := t.lease(line.Phone); lease.Kind != retired {
 		return refusef(Conflict, "phone", "phone is a number of the %v pool, and calls to it would go round in a circle; give the seller's own", lease.Kind)
 	}
-	k := lineKey(line.User, line.Label)
-	t.put(sellers, k, t.keys.Seal(wordKey(uint64(line.Phone)), k))
+	t.setLine(line)
 	t.changed.sellers = append(t.changed.sellers, line.User)
 	return nil
 }
 
 // Erase removes a seller's numbers and calls, and ends their leases.
 func (s *Store) Erase(user string) error {
-	return s.update(func(t *tx) error {
+	return s.backend.update(func(t *tx) error {
 		t.erase(erasure{User: user, All: true})
 		return nil
 	})
@@ -42,7 +39,7 @@ func (s *Store) Erase(user string) error {
 
 // EraseLine removes one of a seller's numbers, and ends the leases that forward to it.
 func (s *Store) EraseLine(user, label string) error {
-	return s.update(func(t *tx) error {
+	return s.backend.update(func(t *tx) error {
 		t.erase(erasure{User: user, Label: label})
 		return nil
 	})
@@ -55,7 +52,7 @@ type erasure struct {
 }
 
 func (t *tx) erase(e erasure) {
-	for _, lease := range t.leasesUnder(byUser, textKey(e.User)) {
+	for _, lease := range t.leasesOf(e.User) {
 		if e.All {
 			t.putLease(Lease{Number: lease.Number, Kind: lease.Kind, Until: min(lease.Until, t.now), Released: true})
 		} else if lease.Label == e.Label {
@@ -63,14 +60,37 @@ func (t *tx) erase(e erasure) {
 		}
 	}
 	if e.All {
-		t.deleteAll(sellers, textKey(e.User))
-		t.deleteAll(calls, textKey(e.User))
+		t.deleteSeller(e.User)
 	} else {
-		t.delete(sellers, lineKey(e.User, e.Label))
+		t.deleteLine(e.User, e.Label)
 	}
 	t.entry.Erased = &e
 	t.changed.sellers = append(t.changed.sellers, e.User)
 }
+
+// A Seller is all that the store has of one, but for calls.
+type Seller struct {
+	Lines  []Line  // one that cannot be read has no Phone
+	Leases []Lease // that are live
+}
+
+// Seller returns nothing for one who is unknown.
+func (s *Store) Seller(ctx context.Context, user string) (Seller, error) {
+	return read(ctx, s, func(t *tx) (seller Seller, _ error) {
+		for _, label := range t.labels(user) {
+			seller.Lines = append(seller.Lines, Line{user, label, t.realNumber(user, label).Number})
+		}
+		for _, l := range t.leasesOf(user) {
+			if t.isLive(l) {
+				seller.Leases = append(seller.Leases, l)
+			}
+		}
+		return seller, nil
+	})
+}
+
+// fetchTime is how long a buyer waits for a number that is not cached.
+const fetchTime = 2 * time.Second
 
 // Source returns the store's numbers of one kind.
 func (s *Store) Source(kind lookup.Kind) lookup.Source { return source{s, kind} }
@@ -80,15 +100,22 @@ type source struct {
 	kind lookup.Kind
 }
 
-func (s source) Fetch(_ context.Context, keys []lookup.Key) ([]lookup.Answer, error) {
-	answers, asked := make([]lookup.Answer, len(keys)), time.Now()
-	err := s.view(func(t *tx) error {
+func (s source) Fetch(ctx context.Context, keys []lookup.Key) ([]lookup.Answer, error) {
+	ids, asked := make([]string, len(keys)), time.Now()
+	for i, k := range keys {
+		ids[i] = k.ID
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTime)
+	defer cancel()
+	answers, err := read(ctx, s.Store, func(t *tx) ([]lookup.Answer, error) {
+		t.expect([...]needs{lookup.Tracking: {tracking: ids}, lookup.Anonymous: {items: ids}, lookup.Real: {lines: ids}}[s.kind])
+		answers := make([]lookup.Answer, len(keys))
 		for i, k := range keys {
 			answers[i] = t.answer(s.kind, k, asked)
 		}
-		return nil
+		return answers, nil
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrUnavailable) { // an outage is logged once, and not for each buyer
 		s.Log.Error("cannot read the store", "error", err)
 	}
 	return answers, err
@@ -106,15 +133,15 @@ func (t *tx) answer(kind lookup.Kind, k lookup.Key, asked time.Time) lookup.Answ
 		}
 		return lookup.Answer{Number: lease.Number, Seller: lease.User, Until: asked.Add(lease.Until.Time().Sub(t.now.Time()))}
 	default:
-		line := lineKey(k.ID, k.Label)
-		sealed := t.bucket(sellers).Get(line)
-		if sealed == nil {
-			return lookup.Answer{}
-		}
-		plain, err := t.keys.Open(sealed, line)
-		if err != nil {
-			return lookup.Answer{Faulty: true}
-		}
-		return lookup.Answer{Number: number.Number(binary.BigEndian.Uint64(plain))}
+		return t.realNumber(k.ID, k.Label)
 	}
+}
+
+func (t *tx) realNumber(user, label string) lookup.Answer {
+	sealed := t.line(user, label)
+	if sealed == nil {
+		return lookup.Answer{}
+	}
+	n, err := openLine(t.keys, sealed, lineKey(user, label))
+	return lookup.Answer{Number: n, Faulty: err != nil}
 }

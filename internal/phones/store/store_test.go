@@ -15,12 +15,13 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
 	"github.com/evenkeel-go/evenkeel/internal/phones/lookup"
 	"github.com/evenkeel-go/evenkeel/internal/phones/number"
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
 	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
 	testenv.SeedProperties(20)
-	m.Run()
+	testenv.Main(m)
 }
 
 const realNumber, poolNumber = number.Number(12025550101), number.Number(13125550101)
@@ -43,10 +44,52 @@ func optionsFor(t fataler, dir string) Options {
 	return Options{Dir: dir, LedgerDir: filepath.Join(dir, "ledger"), Keys: keys, Log: slog.New(slog.DiscardHandler)}
 }
 
-func open(t fataler, o Options) *Store {
+func open(t fataler, o Options) *File {
 	t.Helper()
 	s, err := Open(o)
 	must(t, err)
+	s.SetCooling(time.Hour)
+	return s
+}
+
+// An opener opens one store, and may do so again once that is closed.
+type opener func(fataler, Options) *Store
+
+// eachStore runs a test on each back end. It may call newStore in a bubble, whose
+// clock then stands in for the database's.
+func eachStore(t *testing.T, test func(t *testing.T, newStore func() opener)) {
+	t.Run("embedded", func(t *testing.T) {
+		test(t, func() opener { return func(t fataler, o Options) *Store { return &open(t, o).Store } })
+	})
+	t.Run("postgres", func(t *testing.T) {
+		url := testenv.Database(t)
+		test(t, func() opener {
+			testenv.SQL(t, url, "drop schema if exists evenkeel cascade")
+			return func(t fataler, o Options) *Store {
+				if o.Now == nil {
+					o.Now = time.Now
+				}
+				return &connect(t, url, o).Store
+			}
+		})
+	})
+}
+
+// pooled closes its pool with it.
+type pooled struct{ *Shared }
+
+func (p pooled) Close() error {
+	defer p.db.Close()
+	return p.Shared.Close()
+}
+
+func connect(t fataler, url string, o Options) *Shared {
+	t.Helper()
+	db, err := postgres.Open(postgres.Options{URL: url})
+	must(t, err)
+	s := NewShared(o, db)
+	s.backend = pooled{s}
+	must(t, s.Connect(context.Background()))
 	s.SetCooling(time.Hour)
 	return s
 }
@@ -58,8 +101,7 @@ func (s *Store) numberOf(t fataler, kind lookup.Kind, id string) number.Number {
 }
 
 // stocked returns a store with a seller, whose item has an hour's lease.
-func stocked(t *testing.T, o Options) *Store {
-	s := open(t, o)
+func stocked(t *testing.T, s *Store) *Store {
 	must(t, s.PutLine(Line{User: "1", Phone: realNumber}))
 	_, err := s.AddToPool(lookup.Anonymous, []number.Number{poolNumber})
 	must(t, err)
@@ -68,12 +110,15 @@ func stocked(t *testing.T, o Options) *Store {
 	return s
 }
 
-func TestAJumpOfTheClockEndsNoLease(t *testing.T) {
+func TestAJumpOfTheClockEndsNoLease(t *testing.T) { eachStore(t, testJumps) }
+
+func testJumps(t *testing.T, newStore func() opener) {
 	for _, jump := range []time.Duration{400 * day, -400 * day} {
 		synctest.Test(t, func(t *testing.T) {
 			o, offset := optionsFor(t, t.TempDir()), time.Duration(0)
 			o.Now = func() time.Time { return time.Now().Add(offset) }
-			s := stocked(t, o)
+			open := newStore()
+			s := stocked(t, open(t, o))
 			offset = jump
 			for _, when := range []string{"running", "restarted"} {
 				time.Sleep(25 * time.Minute)
@@ -107,7 +152,7 @@ func TestTimeNeverRunsBackwards(t *testing.T) {
 func TestAStoreAndItsLedgerMustBelongTogether(t *testing.T) {
 	for lost, part := range map[string]string{"ledger": "--without-ledger", "phones.db": "its ledger has a history"} {
 		o := optionsFor(t, t.TempDir())
-		must(t, stocked(t, o).Close())
+		must(t, stocked(t, &open(t, o).Store).Close())
 		must(t, os.RemoveAll(filepath.Join(o.Dir, lost)))
 		for range 2 {
 			if _, err := Open(o); err == nil || !strings.Contains(err.Error(), part) {
@@ -119,8 +164,8 @@ func TestAStoreAndItsLedgerMustBelongTogether(t *testing.T) {
 
 func TestANewerStoreIsLeftUntouched(t *testing.T) {
 	o := optionsFor(t, t.TempDir())
-	s := stocked(t, o)
-	must(t, o.write(s.db, func(t *tx) error {
+	s := open(t, o)
+	must(t, o.write(s.db, func(t *buckets) error {
 		t.meta.Version++
 		t.put(metas, metaKey, marshal(t.meta))
 		return nil
@@ -133,11 +178,13 @@ func TestANewerStoreIsLeftUntouched(t *testing.T) {
 	}
 }
 
-func TestOldCallsAreDropped(t *testing.T) {
+func TestOldCallsAreDropped(t *testing.T) { eachStore(t, testOldCalls) }
+
+func testOldCalls(t *testing.T, newStore func() opener) {
 	synctest.Test(t, func(t *testing.T) {
-		s := stocked(t, optionsFor(t, t.TempDir()))
+		s := stocked(t, newStore()(t, optionsFor(t, t.TempDir())))
 		defer s.Close()
-		_, err := s.Lease(Terms{Kind: lookup.Anonymous, User: "1", Item: "a", Until: Forever - 1})
+		_, err := s.Lease(Terms{Kind: lookup.Anonymous, User: "1", Item: "a", Until: MillisOf(time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC))})
 		must(t, err)
 		for i := range 4 {
 			_, err := s.AddCall(Call{ID: fmt.Sprint(i), At: s.Clock.Now(), To: poolNumber})
@@ -145,7 +192,7 @@ func TestOldCallsAreDropped(t *testing.T) {
 			time.Sleep(day)
 		}
 		must(t, s.DropOldCalls(2*day))
-		if calls, err := s.Calls("1", 0, s.Clock.Now()); err != nil || len(calls) != 2 || calls[0].ID != "2" {
+		if calls, err := s.Calls(t.Context(), "1", 0, s.Clock.Now()); err != nil || len(calls) != 2 || calls[0].ID != "2" {
 			t.Errorf("got %+v, %v", calls, err)
 		}
 	})

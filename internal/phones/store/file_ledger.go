@@ -55,16 +55,16 @@ func (o *Options) lacksLedger(why string) error {
 }
 
 // record writes a transaction's entry to the ledger, before its commit.
-func (s *Store) record(t *tx) (err error) {
-	if len(t.entry.Leases) == 0 && t.entry.Erased == nil {
+func (s *File) record(e entry, m *meta) (err error) {
+	if len(e.Leases) == 0 && e.Erased == nil {
 		return nil
 	}
 	s.behind = true
 	// An erasure is replayed whole, and a large seller's leases would not fit.
-	if t.entry.Version = version; t.entry.Erased != nil {
-		t.entry.Leases = nil
+	if e.Version = version; e.Erased != nil {
+		e.Leases = nil
 	}
-	if t.meta.Position, err = s.ledger.Append(marshal(t.entry)); err == nil {
+	if m.Position, err = s.ledger.Append(marshal(e)); err == nil {
 		err = s.ledger.Sync()
 	}
 	if err != nil {
@@ -74,11 +74,11 @@ func (s *Store) record(t *tx) (err error) {
 }
 
 // replay applies the entries that the store lacks.
-func (s *Store) replay(t *tx) error {
+func (s *File) replay(t *tx, b *buckets) error {
 	if err := s.ledger.Sync(); err != nil {
 		return s.refuse(err)
 	}
-	replayed, err := s.applyLedger(t)
+	replayed, err := s.applyLedger(t, &b.meta)
 	if replayed != (Replayed{}) && err == nil {
 		s.Replayed = replayed
 		s.Log.Warn("the store was older than its ledger, and has been brought up to date", "erasures", replayed.Erasures, "lease_changes", replayed.Leases)
@@ -86,8 +86,8 @@ func (s *Store) replay(t *tx) error {
 	return err
 }
 
-func (o *Options) applyLedger(t *tx) (replayed Replayed, _ error) {
-	for record, err := range journal.Read(durable.OS, o.LedgerDir, journal.Range{From: t.meta.Position + 1}) {
+func (o *Options) applyLedger(t *tx, m *meta) (replayed Replayed, _ error) {
+	for record, err := range journal.Read(durable.OS, o.LedgerDir, journal.Range{From: m.Position + 1}) {
 		if _, damaged := errors.AsType[*journal.DamageError](err); damaged {
 			return replayed, o.lacksLedger("is damaged")
 		} else if err != nil {
@@ -104,7 +104,7 @@ func (o *Options) applyLedger(t *tx) (replayed Replayed, _ error) {
 			t.erase(*e.Erased)
 			replayed.Erasures++
 		}
-		t.meta.Position = record.Seq
+		m.Position = record.Seq
 	}
 	return replayed, nil
 }

@@ -24,7 +24,7 @@ func (o *Options) draftPath() string { return o.path() + ".new" }
 
 // draft builds the new file, with every value sealed under the newest key, and
 // lets finish change it.
-func (o *Options) draft(rows iter.Seq2[row, error], finish func(*tx) error, progress func(rows int)) (c Contents, err error) {
+func (o *Options) draft(rows iter.Seq2[row, error], finish func(*buckets) error, progress func(rows int)) (c Contents, err error) {
 	if err := durable.Remove(durable.OS, o.draftPath()); err != nil {
 		return c, err
 	}
@@ -40,7 +40,7 @@ func (o *Options) draft(rows iter.Seq2[row, error], finish func(*tx) error, prog
 	next, stop := iter.Pull2(rows)
 	defer stop()
 	for more := true; more && err == nil; {
-		err = o.write(db, func(t *tx) (err error) {
+		err = o.write(db, func(t *buckets) (err error) {
 			more, err = t.copyRows(next, &c)
 			return err
 		})
@@ -49,16 +49,16 @@ func (o *Options) draft(rows iter.Seq2[row, error], finish func(*tx) error, prog
 	if err != nil {
 		return c, err
 	}
-	err = o.write(db, func(t *tx) error {
+	err = o.write(db, func(t *buckets) error {
 		t.meta.Keys = nil
 		return finish(t)
 	})
 	return c, err
 }
 
-func (o *Options) write(db *bolt.DB, write func(*tx) error) error {
+func (o *Options) write(db *bolt.DB, write func(*buckets) error) error {
 	return db.Update(func(btx *bolt.Tx) error {
-		t := &tx{btx: btx, keys: o.Keys}
+		t := &buckets{btx: btx, keys: o.Keys}
 		if err := t.begin(); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (o *Options) write(db *bolt.DB, write func(*tx) error) error {
 	})
 }
 
-func (t *tx) copyRows(next func() (row, error, bool), c *Contents) (more bool, _ error) {
+func (t *buckets) copyRows(next func() (row, error, bool), c *Contents) (more bool, _ error) {
 	const rowsPerCommit = 100_000
 	for range rowsPerCommit {
 		r, err, ok := next()
@@ -76,7 +76,7 @@ func (t *tx) copyRows(next func() (row, error, bool), c *Contents) (more bool, _
 		if r.bucket == sellers || r.bucket == calls {
 			plain, err := t.keys.Open(r.value, r.key)
 			if err != nil {
-				return false, fmt.Errorf("cannot read %q of the %s: %w; erase that seller, and try again", r.key[:max(slices.Index(r.key, 0), 0)], bucketNames[r.bucket], err)
+				return false, unreadable(string(r.key[:max(slices.Index(r.key, 0), 0)]), r.bucket, err)
 			}
 			r.value = t.keys.Seal(plain, r.key)
 		}
@@ -85,6 +85,10 @@ func (t *tx) copyRows(next func() (row, error, bool), c *Contents) (more bool, _
 		c.count(r)
 	}
 	return true, nil
+}
+
+func unreadable(user string, in bucket, err error) error {
+	return fmt.Errorf("cannot read %q of the %s: %w; erase that seller, and try again", user, bucketNames[in], err)
 }
 
 func (o *Options) adoptDraft() error {
@@ -106,15 +110,14 @@ type Rotation struct {
 func RotateKey(o Options, progress func(rows int)) (r Rotation, err error) {
 	err = o.withFile(func(db *bolt.DB, m meta) (err error) {
 		if r.Resumed = !slices.Equal(m.Keys, []keyring.ID{o.Keys.Newest()}); !r.Resumed {
-			if o.Keys, err = o.Keys.Extend(); err != nil {
-				return fmt.Errorf("cannot add a key to the key file: %w; make one with keygen, put its line first in that file, and run this again", err)
+			if o.Keys, err = extend(o.Keys); err != nil {
+				return err
 			}
 		}
 		r.Key = o.Keys.Newest().String()
 		err = db.View(func(btx *bolt.Tx) (err error) {
-			r.Contents, err = o.draft((&tx{btx: btx}).rows, func(t *tx) error {
-				t.now = m.Clock
-				t.writeMeta(m.Ledger)
+			r.Contents, err = o.draft((&buckets{btx: btx}).rows, func(t *buckets) error {
+				t.writeMeta(m.Clock, m.Ledger)
 				return nil
 			}, progress)
 			return err
@@ -125,6 +128,14 @@ func RotateKey(o Options, progress func(rows int)) (r Rotation, err error) {
 		return o.adoptDraft()
 	})
 	return r, err
+}
+
+func extend(keys *keyring.Ring) (*keyring.Ring, error) {
+	keys, err := keys.Extend()
+	if err != nil {
+		return nil, fmt.Errorf("cannot add a key to the key file: %w; make one with keygen, put its line first in that file, and run this again", err)
+	}
+	return keys, nil
 }
 
 // RestoreOptions are the risks that a restore may take.
@@ -150,7 +161,7 @@ func Restore(o Options, backup io.Reader, risks RestoreOptions, progress func(ro
 		return r, err
 	}
 	defer lock.Close()
-	if _, err := os.Stat(o.path()); err == nil && !risks.Replace {
+	if o.HasFile() && !risks.Replace {
 		return r, fmt.Errorf("there is a store in %s; to lose what it has gained since the backup, add --replace", o.Dir)
 	}
 	ledger, err := o.openLedger()
@@ -159,15 +170,16 @@ func Restore(o Options, backup io.Reader, risks RestoreOptions, progress func(ro
 	}
 	defer ledger.Close()
 
-	r.Contents, err = o.draft(readBackup(o.Keys, backup), func(t *tx) (err error) {
-		r.Taken, t.now = t.meta.Clock.Time(), newClock(0, o.Now, o.Log).Now()
-		if err = cmp.Or(o.checkMeta(t.meta), o.checkLedger(t.meta, ledger)); err == nil {
-			r.Replayed, err = o.applyLedger(t)
+	r.Contents, err = o.draft(readBackup(o.Keys, backup), func(b *buckets) (err error) {
+		t := &tx{tables: b, moment: moment{now: newClock(0, o.Now, o.Log).Now()}}
+		r.Taken = b.meta.Clock.Time()
+		if err = cmp.Or(o.checkMeta(b.meta), o.checkLedger(b.meta, ledger)); err == nil {
+			r.Replayed, err = o.applyLedger(t, &b.meta)
 		}
 		if errors.Is(err, ErrNoLedger) && risks.WithoutLedger {
-			r.Blind, r.Cooled, t.meta.Position, err = true, t.coolAll(), ledger.Stats().Last, nil
+			r.Blind, r.Cooled, b.meta.Position, err = true, coolAll(t, b), ledger.Stats().Last, nil
 		}
-		t.writeMeta(ledger.ID())
+		b.writeMeta(t.now, ledger.ID())
 		return err
 	}, progress)
 	if err != nil {
@@ -177,9 +189,9 @@ func Restore(o Options, backup io.Reader, risks RestoreOptions, progress func(ro
 }
 
 // coolAll takes every number that is not leased to have been in print until now.
-func (t *tx) coolAll() (cooled int) {
+func coolAll(t *tx, b *buckets) (cooled int) {
 	for _, kind := range []lookup.Kind{lookup.Tracking, lookup.Anonymous} {
-		for _, l := range t.leasesUnder(queues, kindKey(kind)) {
+		for _, l := range b.leasesUnder(queues, kindKey(kind)) {
 			if !t.isLive(l) {
 				t.putLease(Lease{Number: l.Number, Kind: kind, Until: t.now, Released: true})
 				cooled++

@@ -18,8 +18,7 @@ import (
 // version is that of the buckets below, and of the ledger's entries.
 const version = 1
 
-// A bucket is a table. In keys, text ends with a zero byte, and numbers take eight
-// bytes, big-endian, so that keys sort as their parts do.
+// A bucket is a table of the file.
 type bucket uint8
 
 const (
@@ -30,19 +29,10 @@ const (
 	byUser                // user, kind, number
 	byItem                // item, number
 	calls                 // user, day, call ID → a Call, as JSON, sealed
-	buckets
+	bucketCount
 )
 
-var bucketNames = [buckets]string{"meta", "sellers", "leases", "queues", "by_user", "by_item", "calls"}
-
-type key []byte
-
-func (k key) text(s string) key { return append(append(k, s...), 0) }
-
-func (k key) word(n uint64) key { return binary.BigEndian.AppendUint64(k, n) }
-
-func textKey(s string) key { return key(nil).text(s) }
-func wordKey(n uint64) key { return key(nil).word(n) }
+var bucketNames = [bucketCount]string{"meta", "sellers", "leases", "queues", "by_user", "by_item", "calls"}
 
 // lastWord returns the number that a key ends with.
 func lastWord(k []byte) uint64 { return binary.BigEndian.Uint64(k[len(k)-8:]) }
@@ -61,7 +51,7 @@ var metaKey = key("meta")
 // readMeta refuses a store that this release, or these keys, cannot read.
 func (o *Options) readMeta(db *bolt.DB) (m meta, _ error) {
 	err := db.View(func(btx *bolt.Tx) error {
-		t := &tx{btx: btx}
+		t := &buckets{btx: btx}
 		t.getJSON(metas, metaKey, &m)
 		return t.err
 	})
@@ -80,26 +70,19 @@ func (o *Options) checkMeta(m meta) error {
 	return nil
 }
 
-// A tx keeps its first fault, to be checked once at the end.
-type tx struct {
-	btx     *bolt.Tx
-	keys    *keyring.Ring
-	now     Millis
-	cooling Millis
-	err     error
-	open    [buckets]*bolt.Bucket
+// buckets are the file's tables, in one transaction.
+type buckets struct {
+	fault
+	btx  *bolt.Tx
+	keys *keyring.Ring
+	open [bucketCount]*bolt.Bucket
+	meta meta
 
-	meta    meta
-	entry   entry // for the ledger
-	changed struct{ sellers, items, tracking []string }
-}
-
-func (s *Store) newTx(btx *bolt.Tx) *tx {
-	return &tx{btx: btx, keys: s.Keys, now: s.Clock.Now(), cooling: Millis(s.cooling.Load())}
+	linesSet int
 }
 
 // begin is for a transaction that writes.
-func (t *tx) begin() error {
+func (t *buckets) begin() error {
 	for b, name := range bucketNames {
 		var err error
 		t.open[b], err = t.btx.CreateBucketIfNotExists([]byte(name))
@@ -109,28 +92,26 @@ func (t *tx) begin() error {
 	return t.err
 }
 
-func (t *tx) writeMeta(ledger journal.ID) {
-	t.meta.Version, t.meta.Clock, t.meta.Ledger = version, t.now, ledger
+func (t *buckets) writeMeta(now Millis, ledger journal.ID) {
+	t.meta.Version, t.meta.Clock, t.meta.Ledger = version, now, ledger
 	if !slices.Contains(t.meta.Keys, t.keys.Newest()) {
 		t.meta.Keys = append(t.meta.Keys, t.keys.Newest())
 	}
 	t.put(metas, metaKey, marshal(t.meta))
 }
 
-func (t *tx) fail(err error) { t.err = cmp.Or(t.err, err) }
-
 // bucket is nil only in a store that is new.
-func (t *tx) bucket(b bucket) *bolt.Bucket {
+func (t *buckets) bucket(b bucket) *bolt.Bucket {
 	if t.open[b] == nil {
 		t.open[b] = t.btx.Bucket([]byte(bucketNames[b]))
 	}
 	return t.open[b]
 }
 
-func (t *tx) put(b bucket, k key, value []byte) { t.fail(t.bucket(b).Put(k, value)) }
-func (t *tx) delete(b bucket, k key)            { t.fail(t.bucket(b).Delete(k)) }
+func (t *buckets) put(b bucket, k key, value []byte) { t.fail(t.bucket(b).Put(k, value)) }
+func (t *buckets) delete(b bucket, k key)            { t.fail(t.bucket(b).Delete(k)) }
 
-func (t *tx) getJSON(b bucket, k key, v any) (found bool) {
+func (t *buckets) getJSON(b bucket, k key, v any) (found bool) {
 	if t.bucket(b) == nil {
 		return false
 	}
@@ -141,17 +122,9 @@ func (t *tx) getJSON(b bucket, k key, v any) (found bool) {
 	return text != nil
 }
 
-func marshal(v any) []byte {
-	text, err := json.Marshal(v)
-	if err != nil {
-		panic(err) // the types are ours, and plain
-	}
-	return text
-}
-
 // scan yields the records whose keys start with prefix, from the one that goes on
 // with from. The loop must not change the bucket.
-func (t *tx) scan(b bucket, prefix, from key) iter.Seq2[[]byte, []byte] {
+func (t *buckets) scan(b bucket, prefix, from key) iter.Seq2[[]byte, []byte] {
 	return func(yield func(k, value []byte) bool) {
 		cursor := t.bucket(b).Cursor()
 		for k, value := cursor.Seek(slices.Concat(prefix, from)); k != nil && bytes.HasPrefix(k, prefix); k, value = cursor.Next() {
@@ -162,7 +135,7 @@ func (t *tx) scan(b bucket, prefix, from key) iter.Seq2[[]byte, []byte] {
 	}
 }
 
-func (t *tx) deleteAll(b bucket, prefix key) {
+func (t *buckets) deleteAll(b bucket, prefix key) {
 	var doomed []key
 	for k := range t.scan(b, prefix, nil) {
 		doomed = append(doomed, bytes.Clone(k))

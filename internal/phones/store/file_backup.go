@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -29,9 +28,14 @@ type row struct {
 	key, value []byte
 }
 
+func (r row) appendTo(b []byte) []byte {
+	b = binary.BigEndian.AppendUint16(append(b, byte(r.bucket)), uint16(len(r.key)))
+	return append(append(binary.BigEndian.AppendUint16(b, uint16(len(r.value))), r.key...), r.value...)
+}
+
 // rows yields all that the store holds.
-func (t *tx) rows(yield func(row, error) bool) {
-	for b := range buckets {
+func (t *buckets) rows(yield func(row, error) bool) {
+	for b := range bucketCount {
 		for k, value := range t.scan(b, nil, nil) {
 			if !yield(row{b, k, value}, nil) {
 				return
@@ -41,7 +45,7 @@ func (t *tx) rows(yield func(row, error) bool) {
 }
 
 // Backup writes the store as it is at one moment, while it stays in use.
-func (s *Store) Backup(w io.Writer) error { return s.writeBackup(w, s.db) }
+func (s *File) Backup(w io.Writer) error { return s.writeBackup(w, s.db) }
 
 // Backup writes a store that is not in use, and asks nothing of its ledger.
 func Backup(o Options, w io.Writer) error {
@@ -50,7 +54,7 @@ func Backup(o Options, w io.Writer) error {
 
 // withFile holds the folder, and opens the file for reading.
 func (o *Options) withFile(use func(*bolt.DB, meta) error) error {
-	if _, err := os.Stat(o.path()); err != nil {
+	if !o.HasFile() {
 		return fmt.Errorf("there is no store in %s", o.Dir)
 	}
 	lock, err := o.hold()
@@ -77,9 +81,8 @@ func (o *Options) writeBackup(w io.Writer, db *bolt.DB) error {
 	return db.View(func(btx *bolt.Tx) error {
 		return o.Keys.Encrypt(w, backupPurpose, func(w io.Writer) error {
 			var b []byte
-			for r, err := range (&tx{btx: btx}).rows {
-				b = binary.BigEndian.AppendUint16(append(b[:0], byte(r.bucket)), uint16(len(r.key)))
-				b = append(append(binary.BigEndian.AppendUint16(b, uint16(len(r.value))), r.key...), r.value...)
+			for r, err := range (&buckets{btx: btx}).rows {
+				b = r.appendTo(b[:0])
 				if _, failed := w.Write(b); failed != nil || err != nil {
 					return cmp.Or(err, failed)
 				}
@@ -112,7 +115,7 @@ func readRow(in io.Reader) (row, error) {
 	}
 	keyLength := int(binary.BigEndian.Uint16(header[1:]))
 	body := make([]byte, keyLength+int(binary.BigEndian.Uint16(header[3:])))
-	if _, err := io.ReadFull(in, body); errors.Is(err, io.EOF) || bucket(header[0]) >= buckets {
+	if _, err := io.ReadFull(in, body); errors.Is(err, io.EOF) || bucket(header[0]) >= bucketCount {
 		return row{}, errors.New("it is damaged, or from a later release")
 	} else if err != nil {
 		return row{}, err

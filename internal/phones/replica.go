@@ -1,0 +1,109 @@
+package phones
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/evenkeel-go/evenkeel/internal/durable"
+	"github.com/evenkeel-go/evenkeel/internal/phones/store"
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
+)
+
+// This file is what the service does besides, with store: postgres.
+
+var errNoDatabase = errors.New(`store is postgres, but no database is named; add postgres: {url: "${DATABASE_URL}"}`)
+
+// isCurrent is false while a listing may have been protected without our knowing.
+func (s *Service) isCurrent() bool { return s.shared == nil || s.shared.IsCurrent() }
+
+// A bookmark is kept from one run to the next. It shows that the settings have
+// worked, and whether the database has lost anything since.
+type bookmark struct {
+	Version int        `json:"version"`
+	Mark    store.Mark `json:"mark"`
+}
+
+func (s *Service) bookmarkPath() string { return filepath.Join(s.dir, "postgres.json") }
+
+// readBookmark returns a zero mark if there is none to go by.
+func (s *Service) readBookmark() store.Mark {
+	var b bookmark
+	if text, err := os.ReadFile(s.bookmarkPath()); err != nil || json.Unmarshal(text, &b) != nil || b.Version != 1 {
+		return store.Mark{}
+	}
+	return b.Mark
+}
+
+func (s *Service) writeBookmark() {
+	mark := s.shared.Mark()
+	if mark == (store.Mark{}) {
+		return
+	}
+	err := durable.WriteFile(durable.OS, s.bookmarkPath(), 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(bookmark{1, mark}) })
+	if err != nil {
+		s.log.Warn("cannot note our place in the change log", "error", err)
+	}
+}
+
+// reachDatabase lets a replica that has run before start without its database, since
+// the process may have other services. A first start would hide a wrong URL that way.
+func (s *Service) reachDatabase(ctx context.Context) (reached bool, _ error) {
+	last, patience := s.readBookmark(), time.Minute
+	if last != (store.Mark{}) {
+		patience = 3 * time.Second
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := s.shared.Connect(ctx)
+	if err == nil {
+		err = errors.Join(s.shared.CheckMoved(ctx), s.shared.CheckHistory(ctx, last))
+	}
+	if errors.Is(err, postgres.ErrUnavailable) && last != (store.Mark{}) {
+		s.log.Warn("starting without the database; no real number is given out until it answers", "error", err)
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// follow has the cache keep up with the other replicas, from where it stands.
+func (s *Service) follow(ctx context.Context, from store.Mark, reached bool) {
+	if s.shared.Watch(s.resolver, from); reached {
+		_ = s.shared.CatchUp(ctx) // Follow tries again, and says why
+	}
+	s.writeBookmark()
+	s.shared.Follow()
+}
+
+const (
+	sendEvery  = 250 * time.Millisecond
+	pruneEvery = time.Minute
+	// lastSend is how long a stop waits for the database. What is left is sent after the next start.
+	lastSend = 3 * time.Second
+)
+
+func (s *Service) sendAudit(ctx context.Context) error {
+	_, err := s.sharedTrail.Send(ctx)
+	return err
+}
+
+func (s *Service) pruneAudit(ctx context.Context) error {
+	settings := s.policy.Load().Audit
+	early, err := s.sharedTrail.Prune(ctx, s.store.Clock.Now().Time().Add(-settings.kept()), settings.maxSize())
+	s.prunedEarly.Add(uint64(early))
+	s.writeBookmark()
+	return err
+}
+
+// sendLastAudit follows the last request.
+func (s *Service) sendLastAudit() {
+	ctx, cancel := context.WithTimeout(context.Background(), lastSend)
+	defer cancel()
+	if err := errors.Join(s.trail.Sync(), s.sendAudit(ctx)); err != nil {
+		s.log.Warn("audit records are left unsent; keep data_dir, and they are sent after the next start", "records", s.sharedTrail.Unsent(), "error", err)
+	}
+}

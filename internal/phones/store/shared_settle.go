@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/evenkeel-go/evenkeel/internal/postgres"
+)
+
+const (
+	// trustFor is how long a read of the log lets a replica give out real numbers,
+	// from before that read began.
+	trustFor = time.Second
+	// outlast is that time on any other machine, whose clock may run a little slow.
+	outlast = trustFor + trustFor/20
+)
+
+// selectProgress counts evicted replicas too, and is below any change that its
+// snapshot does not have.
+const selectProgress = `
+	select least((select max(position) from evenkeel.phones_changes), (select min(position) from evenkeel.phones_replicas))`
+
+// settle follows a commit. It returns once each replica has said that it followed
+// that change, or else once every read of the log that began before it has expired.
+// So it needs nothing of the database, and cannot fail.
+func (s *Shared) settle(position int64) {
+	expired := time.After(outlast)
+	s.follower.hurry()
+	for pause := time.Duration(0); ; pause = min(pause*3/2+2*time.Millisecond, 25*time.Millisecond) {
+		select {
+		case <-expired:
+			s.evictBehind(position)
+			return
+		case progress := <-s.askProgress(pause):
+			if progress.Err == nil && progress.Val.(int64) >= position {
+				return
+			}
+		}
+	}
+}
+
+// askProgress shares one query among the writes that are waiting.
+func (s *Shared) askProgress(pause time.Duration) <-chan singleflight.Result {
+	return s.progress.DoChan("", func() (any, error) {
+		time.Sleep(pause)
+		ctx, cancel := context.WithTimeout(context.Background(), outlast)
+		defer cancel()
+		return postgres.QueryRow(ctx, s.db, pgx.RowTo[int64], selectProgress)
+	})
+}
+
+// evictBehind keeps a dead replica from costing every write a second. The mark stops
+// a replica's later reads from counting, and its row stays until the earlier ones
+// have expired. One that is only slow joins again.
+func (s *Shared) evictBehind(position int64) {
+	if !s.evicting.CompareAndSwap(false, true) {
+		return
+	}
+	s.background.Go(func() {
+		defer s.evicting.Store(false)
+		ctx, cancel := context.WithTimeout(s.closed, maxCall)
+		defer cancel()
+		evicted, err := postgres.Write(ctx, s.db, func(ctx context.Context, ptx pgx.Tx) ([]uuid, error) {
+			found, _ := ptx.Query(ctx, `update evenkeel.phones_replicas set evicted = true where position < $1 returning id`, position)
+			return pgx.CollectRows(found, pgx.RowTo[uuid])
+		})
+		if err != nil || len(evicted) == 0 {
+			return
+		}
+		s.Log.Warn("replicas did not follow a change within a second, and are no longer waited for", "replicas", len(evicted))
+		select {
+		case <-ctx.Done():
+		case <-time.After(outlast):
+			_, _ = postgres.Exec(ctx, s.db, `delete from evenkeel.phones_replicas where id = any ($1)`, evicted) // or else the next slow write does
+		}
+	})
+}
