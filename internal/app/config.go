@@ -11,6 +11,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/collector"
 	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/console"
 	"github.com/evenkeel-go/evenkeel/internal/delivery"
 	"github.com/evenkeel-go/evenkeel/internal/gateway"
 	"github.com/evenkeel-go/evenkeel/internal/phones"
@@ -35,6 +36,7 @@ type settings struct {
 	GC       gcSettings        `yaml:"gc"`
 	Flight   *flightSettings   `yaml:"flight"`
 	Postgres *postgresSettings `yaml:"postgres"`
+	Console  console.Config    `yaml:"console"`
 
 	// Each service's section is a pointer here, and an entry in catalogue.
 	Delivery  *delivery.Config  `yaml:"delivery"`
