@@ -1,4 +1,4 @@
-// Package demo runs the services on made-up data.
+// Package demo runs a small shop behind the gateway, with every service on made-up data.
 package demo
 
 import (
@@ -6,83 +6,107 @@ import (
 	"crypto/rand"
 	"embed"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
+	"text/template"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/app"
 	"github.com/evenkeel-go/evenkeel/internal/delivery/sample"
 )
 
-// A Tour is what a visitor can try, all through the gateway.
+// A Tour is what a visitor needs. The shop is at the gateway's URL.
 type Tour struct {
 	app.URLs
 	Example string `json:"example"` // a URL that returns priced points
-	Reveal  string `json:"reveal"`  // a body for /v1/phones/reveal that shows each kind of number
-	Query   string `json:"query"`   // a body for /graphql
 	Folder  string `json:"folder"`  // with the config, the book, the schema and the data
 	Token   string `json:"token"`   // with every service's scopes
 }
 
-const queryExample = `{"query":"{ listings(limit: 2) { title seller { name rating { stars } } delivery { priceMinor } phone { kind display } } }"}`
+var (
+	//go:embed schema
+	schema embed.FS
+	//go:embed evenkeel.yaml.tmpl
+	settingsTemplate string
+)
 
-//go:embed schema
-var schema embed.FS
+// settings are the blanks of that template.
+type settings struct {
+	Services, Admin, Gateway, Shop, Checkout string // addresses
+	Token, ExchangeToken                     string
+}
 
 // Run serves until ctx ends, and leaves nothing behind. It calls ready once
 // requests are answered.
-func Run(ctx context.Context, log io.Writer, ready func(Tour)) (err error) {
-	dir, err := os.MkdirTemp("", "evenkeel-demo-")
+func Run(ctx context.Context, log io.Writer, ready func(Tour)) error {
+	started := false
+	announce := func(tour Tour) {
+		started = true
+		ready(tour)
+	}
+	err := run(ctx, log, freeAddress, announce)
+	if err != nil && !started && ctx.Err() == nil { // another program may have taken a port meanwhile
+		err = run(ctx, log, func(string) string { return freeAddress("0") }, announce)
+	}
+	if !started && ctx.Err() != nil {
+		return nil //nolint:nilerr // it was told to stop while it was starting
+	}
+	return err
+}
+
+func run(ctx context.Context, log io.Writer, address func(usualPort string) string, ready func(Tour)) (err error) {
+	dir, remove, err := newFolder()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	defer func() { err = errors.Join(err, remove()) }()
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 
-	country := sample.New(sample.Small)
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
+	country, till := sample.New(sample.Small), new(checkout)
+	s := settings{Services: address("8080"), Admin: address("3366"), Gateway: address("8000"), Token: rand.Text(), ExchangeToken: rand.Text()}
+	tour := Tour{
+		URLs:    app.URLs{Services: "http://" + s.Services, Admin: "http://" + s.Admin, Gateway: "http://" + s.Gateway},
+		Example: "http://" + s.Gateway + country.Example(), Folder: dir, Token: s.Token,
 	}
-	shop := &http.Server{Handler: newShop(country.Capital()), ReadHeaderTimeout: time.Minute}
-	go shop.Serve(ln) //nolint:errcheck // it ends when it is closed
-	defer shop.Close()
+	goods := catalogue{country.Towns()[:towns]}
+	for listen, handler := range map[*string]http.Handler{&s.Shop: newShop(goods, tour, &storms{gateway: tour.Gateway, checkout: till}), &s.Checkout: till} {
+		ln, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		*listen = ln.Addr().String()
+		server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, BaseContext: func(net.Listener) context.Context { return ctx }}
+		background.Go(func() { _ = server.Serve(ln) }) // it ends when it is closed
+		defer server.Close()
+	}
 
-	tour := Tour{Folder: dir, Token: rand.Text(), Reveal: revealExample, Query: queryExample}
 	configFile := filepath.Join(dir, "evenkeel.yaml")
-	settings := fmt.Appendf(nil, settingsFormat, freeAddress("8080"), freeAddress("3366"), freeAddress("8000"), tour.Token, ln.Addr())
-	if err := errors.Join(country.WriteBook(filepath.Join(dir, "tariffs")), os.CopyFS(dir, schema), os.WriteFile(configFile, settings, 0o600)); err != nil {
+	if err := errors.Join(country.WriteBook(filepath.Join(dir, "tariffs")), os.CopyFS(dir, schema), s.write(configFile)); err != nil {
 		return err
 	}
 	if err := addSellers(ctx, configFile, log); err != nil {
 		return err
 	}
-	return app.Run(ctx, app.Options{ConfigFile: configFile, Log: log, Ready: func(urls app.URLs) {
-		tour.URLs, tour.Example = urls, urls.Gateway+country.Example()
+	return app.Run(ctx, app.Options{ConfigFile: configFile, Log: log, Ready: func(app.URLs) {
+		background.Go(func() { bustle(ctx, goods, s) })
 		ready(tour)
 	}})
 }
 
-const settingsFormat = `listen: %[1]q
-admin: {listen: %[2]q}
-log: {level: warn}
-tokens:
-  - {name: demo, secret: %[4]q, scopes: ["delivery:manage", "phones:reveal", "phones:manage", "phones:route", "phones:real"]}
-delivery: {tariffs: ./tariffs}
-phones: {key_file: ./phones.key, region: US, anonymous_categories: [cars, property], viewer_quota: 50}
-collector: {trusted_proxies: [127.0.0.1]}
-gateway:
-  listen: %[3]q
-  routes:
-    - {path: /graphql, graphql: ./schema}
-    - {path: /v1/delivery/, name: delivery, to: ["http://%[1]s"], cache: 1s}
-    - {path: /, to: ["http://%[1]s"]}
-    - {name: shop, internal: true, to: ["http://%[5]s"]}
-    - {name: phones, internal: true, to: ["http://%[1]s"], request_headers: {set: {Authorization: "Bearer %[4]s"}}}
-`
+func (s settings) write(path string) error {
+	file, err := os.Create(path) // in a folder that only its owner can open
+	if err != nil {
+		return err
+	}
+	return errors.Join(template.Must(template.New("").Parse(settingsTemplate)).Execute(file, s), file.Close())
+}
 
 // freeAddress returns the usual port on loopback or, if that is busy, another.
 func freeAddress(usual string) string {
@@ -92,5 +116,5 @@ func freeAddress(usual string) string {
 			return ln.Addr().String()
 		}
 	}
-	return "127.0.0.1:0" // for the server to say why it cannot listen
+	return "127.0.0.1:" + usual // for the server to say why it cannot listen
 }

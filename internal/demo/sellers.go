@@ -12,8 +12,6 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
 )
 
-const revealExample = `{"viewer":"v1","items":[{"item":"1","user":"1","category":"bikes"},{"item":"2","user":"2","category":"cars"},{"item":"3","user":"3","category":"cars"}]}`
-
 // addSellers imports the sellers, each with a listing of the same ID. One in three
 // has tracking on, and one in three an anonymous number. All numbers are in
 // 555-0100 to 555-0199, which are kept for fiction.

@@ -1,34 +1,34 @@
 package demo
 
 import (
+	"embed"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+	"github.com/evenkeel-go/evenkeel/internal/console"
 )
 
-// sellers are numbered from 1, and each has the listing of that number.
-const sellers = 60
+//go:embed page
+var page embed.FS
 
-type record = map[string]any
-
-var goods = []struct {
-	title, category string
-	kg              float64
-}{{"Desk lamp", "home", 1.5}, {"Child's bicycle", "bikes", 9}, {"Roof rack", "cars", 6}}
-
-// newShop is the shop's own back end, with everything for sale in one town.
-func newShop(town tariff.Position) http.Handler {
-	listing := func(id int) record {
-		g := goods[id%len(goods)]
-		return record{"id": id, "seller_id": id, "title": g.title, "category": g.category, "weight_kg": g.kg, "lat": town.Lat, "lon": town.Lon}
-	}
+// newShop is the shop's own back end: its page, and the JSON that the schema reads.
+func newShop(goods catalogue, tour Tour, storms *storms) http.Handler {
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+		http.ServeFileFS(w, r, page, "page/shop.html")
+	})
+	mux.Handle("GET /demo/", http.StripPrefix("/demo", http.FileServerFS(page)))
+	mux.Handle("GET /console/kit/", http.StripPrefix("/console", http.FileServerFS(console.Files)))
+	mux.Handle("POST /storms/{protection}", storms)
+	mux.HandleFunc("GET /about", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, record{"console": tour.Admin, "towns": goods.describeTowns(), "storm": stormPlan})
+	})
+
 	mux.HandleFunc("GET /listings/{id}", func(w http.ResponseWriter, r *http.Request) {
-		if found := each(listing, r.PathValue("id")); len(found) > 0 {
+		if found := each(goods.listing, r.PathValue("id")); len(found) > 0 {
 			reply(w, found[0])
 		} else {
 			http.NotFound(w, r)
@@ -36,28 +36,19 @@ func newShop(town tariff.Position) http.Handler {
 	})
 	mux.HandleFunc("GET /listings", func(w http.ResponseWriter, r *http.Request) {
 		limit, _ := strconv.Atoi(r.FormValue("limit")) // or none
-		page := []record{}
-		for id := 1; id <= min(limit, sellers); id++ {
-			page = append(page, listing(id))
-		}
-		reply(w, page)
+		reply(w, goods.search(r.FormValue("search"), limit))
 	})
-	for path, describe := range map[string]func(id int) record{
-		"/sellers": func(id int) record { return record{"id": id, "name": fmt.Sprint("Seller ", id)} },
-		"/ratings": func(id int) record {
-			return record{"seller_id": id, "stars": float64(35+id*7%16) / 10, "reviews": id * 13 % 200}
-		},
-	} {
+	for path, describe := range map[string]func(id int) record{"/sellers": describeSeller, "/ratings": describeRating} {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 			reply(w, each(describe, strings.Split(r.FormValue("ids"), ",")...))
 		})
 	}
-	return mux
+	return http.NewCrossOriginProtection().Handler(mux)
 }
 
 // each describes those of the IDs that exist.
-func each(describe func(id int) record, ids ...string) []record {
-	found := []record{}
+func each[T any](describe func(id int) T, ids ...string) []T {
+	found := []T{}
 	for _, text := range ids {
 		if id, _ := strconv.Atoi(text); 1 <= id && id <= sellers {
 			found = append(found, describe(id))
