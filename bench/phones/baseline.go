@@ -11,6 +11,8 @@ import (
 	"strconv"
 
 	"github.com/bluele/gcache"
+
+	"github.com/evenkeel-go/evenkeel/bench/internal/measure"
 )
 
 // A baseline is the usual build. It is spared the audit trail, the quota, tokens
@@ -67,12 +69,7 @@ func serveBaseline(source string) error {
 		debug.ReadGCStats(&stats)
 		fmt.Fprint(w, stats.NumGC)
 	})
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("{\"services\":\"http://%s\"}\n", ln.Addr())
-	return http.Serve(ln, mux)
+	return measure.Announce(func(ln net.Listener) error { return http.Serve(ln, mux) })
 }
 
 func (b *baseline) serveReveal(w http.ResponseWriter, r *http.Request) {

@@ -17,14 +17,17 @@ import (
 func (b *bench) send(s *measure.Server, batch int, flags ...string) (*load.Result, error) {
 	items := make([]string, batch)
 	for i := range items {
-		listings, category := *sellers, "bikes"
+		listings, users, category := b.sellers, b.sellers, "bikes"
 		if i%10 == 9 {
 			listings, category = anonymousItems, "cars"
 		}
-		items[i] = fmt.Sprintf(`{"item":"{{random 1 %d}}","user":"{{random 1 %d}}","category":%q}`, listings, *sellers, category)
+		if i%10 == 9 && b.source == nil { // a store knows whose listing it is, and they are all the first seller's
+			users = 1
+		}
+		items[i] = fmt.Sprintf(`{"item":"{{random 1 %d}}","user":"{{random 1 %d}}","category":%q}`, listings, users, category)
 	}
 	body := `{"viewer":"{{random 1 200000}}","items":[` + strings.Join(items, ",") + "]}"
-	result, err := b.generator.Run(s.Services+revealPath, append(flags, "-X", "POST", "-H", "Authorization: Bearer "+token, "--body", body)...)
+	result, err := b.Generator().Run(s.Services+revealPath, append(flags, "-X", "POST", "-H", "Authorization: Bearer "+token, "--body", body)...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,27 +67,30 @@ func (b *bench) compare() error {
 			b.Note(name, ratio, "x", from)
 		} else {
 			b.AtLeast(name, ratio, "x", 7, from)
+			b.Chart(measure.Chart{File: "phones-cpu", Title: "Server CPU a batch of 50 cached reveals", Unit: "µs", Sides: []measure.Side{
+				{Name: "Evenkeel", Series: ours.micros(), Ours: true}, {Name: "net/http and gcache", Series: theirs.micros()},
+			}})
 			b.AtLeast("Resident memory: the baseline against ours", measure.Series{theirs.peakMB / ours.peakMB}, "x", 3,
 				measure.Against(measure.Series{theirs.peakMB}, measure.Series{ours.peakMB}, " MB"))
 		}
-		if *only != "cpu" {
+		if *tails {
 			if err := b.tail(batch, theirs); err != nil {
 				return err
 			}
 		}
 	}
 	b.Note("Calls to the source meanwhile, from both", measure.Series{float64(b.source.calls.Load() - calls)}, "", "")
-	return b.writeProfile()
+	return nil
 }
 
 // cpu has the two take turns, until the baseline has gone through whole GC cycles.
 func (b *bench) cpu(batch int) (ours, theirs tally, _ error) {
 	first, err := b.settleBaseline()
 	for now := first; err == nil && now < first+*cycles; {
-		thaw := b.baseline.Freeze()
+		thaw := b.peer.Freeze()
 		err = b.saturate(b.ours, batch, time.Second/2, &ours)
 		thaw()
-		if err = cmp.Or(err, b.saturate(b.baseline, batch, 2*time.Second, &theirs)); err == nil {
+		if err = cmp.Or(err, b.saturate(b.peer, batch, 2*time.Second, &theirs)); err == nil {
 			now, err = b.baselineCycles()
 		}
 	}
@@ -103,7 +109,7 @@ func (b *bench) tail(batch int, saturated tally) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := steady(b.baseline, seconds)
+	theirs, err := steady(b.peer, seconds)
 	if err != nil {
 		return err
 	}
@@ -111,7 +117,7 @@ func (b *bench) tail(batch int, saturated tally) error {
 	if err != nil {
 		return err
 	}
-	defer b.baseline.Freeze()()
+	defer b.peer.Freeze()()
 	ours, err := steady(b.ours, seconds / *cycles)
 	if err != nil {
 		return err
@@ -126,7 +132,7 @@ func (b *bench) writeProfile() error {
 	if *profile == "" {
 		return nil
 	}
-	defer b.baseline.Freeze()()
+	defer b.peer.Freeze()()
 	var sending errgroup.Group
 	sending.Go(func() error { return b.saturate(b.ours, 50, 6*time.Second, new(tally)) })
 	resp, err := client.Get(b.ours.Admin + "/debug/pprof/profile?seconds=5")

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -24,11 +21,9 @@ const (
 	ttl = 2 * time.Hour
 )
 
-// The timeouts are for warming, which keeps the CPUs far too busy for the usual one.
-const settingsFormat = `listen: 127.0.0.1:0
-admin: {listen: "127.0.0.1:0"}
-log: {level: warn}
-tokens: [{name: shop, secret: %s, scopes: ["phones:reveal"]}]
+// settings end inside the phones section.
+func (b *bench) settings() string {
+	return fmt.Sprintf(`tokens: [{name: shop, secret: %s, scopes: ["phones:reveal", "phones:manage"]}]
 phones:
   key_file: phones.key
   region: US
@@ -36,41 +31,36 @@ phones:
   viewer_quota: 60000
   audit: {max_size: 1GiB}
   cache: {max_entries: %d, ttl: %v}
-  sources:
-    tracking: {url: %[4]s/tracking, changes_url: %[4]s/changes, timeout: 1m}
-    anonymous: {url: %[4]s/anonymous, timeout: 1m}
-    real: {url: %[4]s/real, timeout: 1m}
+`, token, b.sellers+anonymousItems, ttl)
+}
+
+// The timeouts are for warming, which keeps the CPUs far too busy for the usual one.
+const sourcesFormat = `  sources:
+    tracking: {url: %[1]s/tracking, changes_url: %[1]s/changes, timeout: 1m}
+    anonymous: {url: %[1]s/anonymous, timeout: 1m}
+    real: {url: %[1]s/real, timeout: 1m}
 `
 
-// startServers gives both the first CPU. The load comes from the second.
-func (b *bench) startServers(dir string) (err error) {
-	binary, file := b.generator.Binary, filepath.Join(dir, "evenkeel.yaml")
-	if err := measure.Build(binary); err != nil {
+func (b *bench) againstBaseline() (err error) {
+	b.source, b.sellers = startSource(), *sellers
+	defer b.source.Close()
+	defer b.stopServers()
+	if b.ours, err = b.Serve(measure.ServerCPU, "ours", b.settings()+fmt.Sprintf(sourcesFormat, b.source.URL)); err != nil {
 		return err
 	}
-	if err := exec.Command(binary, "phones", "keygen", filepath.Join(dir, "phones.key")).Run(); err != nil {
+	if b.peer, err = measure.Start(measure.ServerCPU, measure.Role("baseline", b.source.URL, "-sellers", strconv.Itoa(b.sellers))...); err != nil {
 		return err
 	}
-	if err := os.WriteFile(file, fmt.Appendf(nil, settingsFormat, token, *sellers+anonymousItems, ttl, b.source.URL), 0o600); err != nil {
-		return err
-	}
-	if b.ours, err = measure.Start("0", binary, "serve", "--config", file, "--json"); err != nil {
-		return err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	b.baseline, err = measure.Start("0", self, "-baseline", b.source.URL, "-sellers", strconv.Itoa(*sellers))
-	return err
+	return inTurn(b.stampede, b.warm, b.compare, b.writeProfile)
 }
 
 func (b *bench) stopServers() {
-	for _, s := range []*measure.Server{b.ours, b.baseline} {
+	for _, s := range []*measure.Server{b.ours, b.peer} {
 		if s != nil {
 			s.Stop()
 		}
 	}
+	b.ours, b.peer = nil, nil
 }
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}
@@ -124,7 +114,7 @@ func (b *bench) warm() error {
 	const batch = 500
 	var group errgroup.Group
 	group.SetLimit(8)
-	for category, count := range map[string]int{"bikes": *sellers, "cars": anonymousItems} {
+	for category, count := range map[string]int{"bikes": b.sellers, "cars": anonymousItems} {
 		for first := 1; first <= count; first += batch {
 			group.Go(func() error { return b.expectTheSame(listingsOf(category, first, min(first+batch-1, count))) })
 		}
@@ -137,7 +127,7 @@ func (b *bench) expectTheSame(request []byte) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := call(http.MethodPost, b.baseline.Services+revealPath, request)
+	theirs, err := call(http.MethodPost, b.peer.Services+revealPath, request)
 	if err == nil && !bytes.Equal(ours, theirs) {
 		err = fmt.Errorf("the replies differ:\n%.300s\n%.300s", ours, theirs)
 	}
@@ -146,7 +136,7 @@ func (b *bench) expectTheSame(request []byte) error {
 
 // baselineCycles returns how many times the baseline has collected.
 func (b *bench) baselineCycles() (int, error) {
-	text, err := call(http.MethodGet, b.baseline.Services+"/gc", nil)
+	text, err := call(http.MethodGet, b.peer.Services+"/gc", nil)
 	if err != nil {
 		return 0, err
 	}
@@ -155,7 +145,7 @@ func (b *bench) baselineCycles() (int, error) {
 
 // settleBaseline has it collect, so that a measurement starts with a cycle's whole allowance.
 func (b *bench) settleBaseline() (cycles int, _ error) {
-	if _, err := call(http.MethodPost, b.baseline.Services+"/gc", nil); err != nil {
+	if _, err := call(http.MethodPost, b.peer.Services+"/gc", nil); err != nil {
 		return 0, err
 	}
 	return b.baselineCycles()

@@ -54,6 +54,8 @@ type (
 	}
 )
 
+func numberIn(area, id int) string { return fmt.Sprintf("+1%d%d", area, 2_000_000+id%8_000_000) }
+
 func serveNumbers(w http.ResponseWriter, r *http.Request, area int) {
 	var request numbersRequest
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
@@ -63,7 +65,7 @@ func serveNumbers(w http.ResponseWriter, r *http.Request, area int) {
 	reply := numbersReply{make(map[string]string, len(request.Keys))}
 	for _, key := range request.Keys {
 		id, _ := strconv.Atoi(key) // the benchmark's own
-		reply.Phones[key] = fmt.Sprintf("+1%d%d", area, 2_000_000+id%8_000_000)
+		reply.Phones[key] = numberIn(area, id)
 	}
 	time.Sleep(sourceDelay)
 	_ = json.NewEncoder(w).Encode(reply) // the caller will say
