@@ -2,7 +2,9 @@ package phones
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -14,6 +16,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/valyala/fasthttp"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
@@ -106,6 +109,7 @@ func shopAt(t testing.TB, url, settings string) *shop {
 	t.Cleanup(func() {
 		s.stop()
 		s.expectNoRealNumber()
+		s.expectNoRealNumberInTables()
 		if s.pool.Close(); inBubble() {
 			time.Sleep(time.Minute) // for the pool's timers
 		}
@@ -213,6 +217,22 @@ func (s *shop) expectNoRealNumber() {
 	})
 	if err != nil && !os.IsNotExist(err) {
 		s.t.Error(err)
+	}
+}
+
+func (s *shop) expectNoRealNumberInTables() {
+	if s.url == "" || s.server == nil {
+		return
+	}
+	var texts []string
+	for _, table := range []string{"sellers", "numbers", "calls", "changes", "audit"} {
+		texts = append(texts, fmt.Sprintf("select t::text from evenkeel.phones_%s t", table))
+	}
+	// As digits, and in a bytea as text or as 64 bits.
+	found, err := postgres.Query(context.Background(), s.pool, pgx.RowTo[string],
+		`select * from (`+strings.Join(texts, " union all ")+`) rows where t ~ '120255501|3230323535353031|00000002ccc755'`)
+	if len(found) > 0 || err != nil && !errors.Is(err, postgres.ErrUnavailable) {
+		s.t.Errorf("the database has real numbers: %v, %v", found, err)
 	}
 }
 

@@ -46,25 +46,30 @@ func TestAChangeShowsAtOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T) {
 		for _, settings := range []string{"", "cache: {enabled: false}"} {
 			s := newShop(t, settings).stock(1)
-			for _, step := range []struct{ request, body, want string }{
-				{"PUT users/1", `{"phone":"202.555.0150"}`, "+12025550150 no_phone"},
-				{"PUT users/1", `{"phone":"202.555.0151","label":"work"}`, "+12025550150 +12025550151"},
-				{"PUT users/1?label=work", `{"phone":"202.555.0152"}`, "+12025550150 +12025550152"},
-				{"PUT items/a/anonymous", `{"user":"1","until":"2999-01-01T00:00:00Z"}`, "+14155550101 +14155550101"},
-				{"PUT users/1/tracking", `{}`, "+13125550101 +14155550101"},
-				{"DELETE items/a/anonymous", ``, "+13125550101 +12025550152"},
-				{"PUT users/1/tracking", `{"label":"work"}`, "+13125550101 +13125550102"},
-				{"DELETE users/1/tracking", `{}`, "+12025550150 +13125550102"},
-				{"DELETE users/1?label=work", ``, "+12025550150 no_phone"},
-				{"DELETE users/1", ``, "no_phone no_phone"},
-			} {
-				if reply := s.do(step.request, step.body); reply.Status >= 300 {
-					t.Fatalf("%s: %v", step.request, reply)
-				}
-				s.expectShown(step.want, "a/1/cars", "a/1/cars/work")
-			}
+			expectChangesToShow(t, s, s)
 		}
 	})
+}
+
+// expectChangesToShow makes ten through s, and looks at each through reader.
+func expectChangesToShow(t *testing.T, s, reader *shop) {
+	for _, step := range []struct{ request, body, want string }{
+		{"PUT users/1", `{"phone":"202.555.0150"}`, "+12025550150 no_phone"},
+		{"PUT users/1", `{"phone":"202.555.0151","label":"work"}`, "+12025550150 +12025550151"},
+		{"PUT users/1?label=work", `{"phone":"202.555.0152"}`, "+12025550150 +12025550152"},
+		{"PUT items/a/anonymous", `{"user":"1","until":"2999-01-01T00:00:00Z"}`, "+14155550101 +14155550101"},
+		{"PUT users/1/tracking", `{}`, "+13125550101 +14155550101"},
+		{"DELETE items/a/anonymous", ``, "+13125550101 +12025550152"},
+		{"PUT users/1/tracking", `{"label":"work"}`, "+13125550101 +13125550102"},
+		{"DELETE users/1/tracking", `{}`, "+12025550150 +13125550102"},
+		{"DELETE users/1?label=work", ``, "+12025550150 no_phone"},
+		{"DELETE users/1", ``, "no_phone no_phone"},
+	} {
+		if reply := s.do(step.request, step.body); reply.Status >= 300 {
+			t.Fatalf("%s: %v", step.request, reply)
+		}
+		reader.expectShown(step.want, "a/1/cars", "a/1/cars/work")
+	}
 }
 
 // Whoever has been told that a listing is protected must never see its real number.

@@ -9,7 +9,9 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-func TestTickets(t *testing.T) {
+func TestTickets(t *testing.T) { onBoth(t, testTickets) }
+
+func testTickets(t *testing.T) {
 	secret := strings.Repeat("s", 32)
 	s := newShop(t, "viewer_quota: 1\ntickets: {secret: "+secret+"}").stock(2)
 	s.leaseItem("7", "1", time.Hour).Expect(t, 200)

@@ -84,7 +84,7 @@ func TestSearchAgreesWithAList(t *testing.T) {
 
 func TestItIsKeptForItsTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		trail, err := Open(crashfs.New(), "audit", Options{MaxBytes: 1<<20, Kept: day, Log: slog.New(slog.DiscardHandler)})
+		trail, err := Open(crashfs.New(), "audit", Options{MaxBytes: 1 << 20, Kept: day, Log: slog.New(slog.DiscardHandler)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -80,7 +80,8 @@ func (s *Shared) Sightings(ctx context.Context, limit int) ([]Sighting, error) {
 	return postgres.Query(ctx, s.db, pgx.RowToStructByPos[Sighting], `
 		select viewer, array(
 			select distinct seller from evenkeel.phones_audit_entries e
-			where e.viewer = busy.viewer and at > now() - interval '1 hour' and via in ('reveal', 'ticket') and outcome in ('tracking', 'anonymous', 'real')
+			where e.viewer = busy.viewer and at > $2 and via in ('reveal', 'ticket') and outcome in ('tracking', 'anonymous', 'real')
 			limit $1)
-		from (select viewer from evenkeel.phones_busy_viewers where at > now() - interval '3 seconds' order by random() limit 200) busy`, limit)
+		from (select viewer from evenkeel.phones_busy_viewers where at > now() - interval '3 seconds' order by random() limit 200) busy`,
+		limit, time.Now().Add(-time.Hour))
 }

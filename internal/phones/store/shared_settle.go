@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/evenkeel-go/evenkeel/internal/postgres"
 )
@@ -27,29 +26,27 @@ const selectProgress = `
 // that change, or else once every read of the log that began before it has expired.
 // So it needs nothing of the database, and cannot fail.
 func (s *Shared) settle(position int64) {
-	expired := time.After(outlast)
+	ctx, cancel := context.WithTimeout(context.Background(), outlast)
+	defer cancel()
 	s.follower.hurry()
-	for pause := time.Duration(0); ; pause = min(pause*3/2+2*time.Millisecond, 25*time.Millisecond) {
+	for pause := 2 * time.Millisecond; !s.allHaveFollowed(ctx, position); pause = min(pause*5/4, 25*time.Millisecond) {
 		select {
-		case <-expired:
+		case <-ctx.Done():
 			s.evictBehind(position)
 			return
-		case progress := <-s.askProgress(pause):
-			if progress.Err == nil && progress.Val.(int64) >= position {
-				return
-			}
+		case <-time.After(pause):
 		}
 	}
 }
 
-// askProgress shares one query among the writes that are waiting.
-func (s *Shared) askProgress(pause time.Duration) <-chan singleflight.Result {
-	return s.progress.DoChan("", func() (any, error) {
-		time.Sleep(pause)
-		ctx, cancel := context.WithTimeout(context.Background(), outlast)
-		defer cancel()
-		return postgres.QueryRow(ctx, s.db, pgx.RowTo[int64], selectProgress)
-	})
+// allHaveFollowed shares one query among the writes that are waiting.
+func (s *Shared) allHaveFollowed(ctx context.Context, position int64) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case progress := <-s.progress.DoChan("", func() (any, error) { return postgres.QueryRow(ctx, s.db, pgx.RowTo[int64], selectProgress) }):
+		return progress.Err == nil && progress.Val.(int64) >= position
+	}
 }
 
 // evictBehind keeps a dead replica from costing every write a second. The mark stops
