@@ -48,7 +48,9 @@ type connectError struct {
 	cause error
 }
 
-func (e *connectError) Error() string { return fmt.Sprintf("cannot connect to %s: %s", e.to, Reason(e.cause)) }
+func (e *connectError) Error() string {
+	return fmt.Sprintf("cannot connect to %s: %s", e.to, Reason(e.cause))
+}
 func (e *connectError) Unwrap() error { return e.cause }
 
 // Close logs out.

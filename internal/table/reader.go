@@ -46,6 +46,8 @@ type Reader struct {
 	row    row
 	cells  []string
 	err    error
+
+	keepRepeats bool
 }
 
 // newReader reads the header, which must be the first row of src.
@@ -72,7 +74,7 @@ func (r *Reader) HeaderLine() int { return r.layout.headerLine }
 // It returns false at the end and after an error: see [Reader.Err].
 func (r *Reader) Next() bool {
 	for r.advance() {
-		if slices.Equal(r.cells, r.header) {
+		if !r.keepRepeats && slices.Equal(r.cells, r.header) {
 			continue
 		}
 		for len(r.cells) < len(r.header) {

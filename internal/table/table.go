@@ -43,6 +43,10 @@ type Options struct {
 	// default tells UTF-8, UTF-16, Windows-1251 and Windows-1252 apart.
 	// A byte order mark overrides it.
 	Encoding string
+
+	// KeepRepeats keeps the rows that equal the header, for a caller that takes
+	// the header for data too.
+	KeepRepeats bool
 }
 
 // A File is an open text file or workbook. It is not safe for concurrent use.
@@ -109,15 +113,19 @@ func (f *File) HiddenSheets() []string {
 
 // Read finds the header and returns a Reader of the rows below it. Unless the
 // file is a pipe, Read may be called again, for the same sheet or another.
-func (f *File) Read(opts Options) (*Reader, error) {
+func (f *File) Read(opts Options) (r *Reader, err error) {
 	switch {
 	case opts.HeaderLine < 0:
 		return nil, &Error{Problem: "the header's line is negative", Mend: "count lines from 1"}
 	case f.book != nil:
-		return f.book.read(opts)
+		r, err = f.book.read(opts)
 	default:
-		return f.readText(opts)
+		r, err = f.readText(opts)
 	}
+	if err == nil {
+		r.keepRepeats = opts.KeepRepeats
+	}
+	return r, err
 }
 
 // Close closes the file, and so ends its Readers.
