@@ -118,7 +118,7 @@ func ReadBaseline(r io.Reader) (*Baseline, error) {
 	case b.Format != baselineFormat || b.Version < 1:
 		return nil, errors.New("not a baseline of allocations")
 	case b.Version > baselineVersion:
-		return nil, fmt.Errorf("%w: its version is %d, and this evenkeel reads up to %d", ErrNewerBaseline, b.Version, baselineVersion)
+		return nil, fmt.Errorf("it is from a newer evenkeel: its version is %d, and this one reads up to %d", b.Version, baselineVersion)
 	case err != nil:
 		return nil, err
 	case slices.Contains(b.Entries, nil):
@@ -131,9 +131,6 @@ func ReadBaseline(r io.Reader) (*Baseline, error) {
 	}
 	return b, nil
 }
-
-// ErrNewerBaseline is the error for a baseline that a later release wrote.
-var ErrNewerBaseline = errors.New("the baseline is from a newer evenkeel")
 
 // iterations returns 0 for a benchmark that is not in the baseline, or if there is none.
 func (b *Baseline) iterations(benchmark string) int {

@@ -120,13 +120,33 @@ func (l *listing) verdictsOf(o origin, kind Reason) []*verdict {
 	if o.outer == o.place {
 		return alone
 	}
-	atCall := slices.DeleteFunc(fitting(o.outer, true), func(v *verdict) bool {
-		return !slices.ContainsFunc(alone, func(w *verdict) bool { return unqualified(v.value) == unqualified(w.value) })
-	})
-	if len(atCall) == 0 {
-		return alone
+	var found []*verdict
+	for _, own := range alone {
+		// Of several with the same value, it is the one that goes the same way for longest.
+		best, most := own, 0
+		for _, v := range fitting(o.outer, true) {
+			if n := v.likeness(own); n > most {
+				best, most = v, n
+			}
+		}
+		found = append(found, best)
 	}
-	return atCall
+	return found
+}
+
+// likeness is 0 for verdicts on different values, and grows with each first step that they share.
+func (v *verdict) likeness(w *verdict) int {
+	if unqualified(v.value) != unqualified(w.value) {
+		return 0
+	}
+	n := 0
+	for n < min(len(v.steps), len(w.steps)) && unqualified(v.steps[n].code) == unqualified(w.steps[n].code) {
+		n++
+	}
+	if n < min(len(v.steps), len(w.steps)) && w.steps[n].how == "return" && strings.HasPrefix(v.steps[n].code, "~r") {
+		n++ // a return, once inlined
+	}
+	return 1 + n
 }
 
 var qualifier = regexp.MustCompile(`\w+\.\b`)

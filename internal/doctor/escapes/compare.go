@@ -92,7 +92,8 @@ func (b *Baseline) growth(old, now *entry) string {
 		// The slack is for maps, whose growth depends on a random seed.
 		was, is := old.Objects[benchmark], now.Objects[benchmark]
 		if b.Iterations[benchmark] > 0 && is-was >= max(0.5, was/20) {
-			return fmt.Sprintf("from %g to %g objects an operation in %s", was, is, shortBenchmark(benchmark))
+			_, short := SplitBenchmark(benchmark)
+			return fmt.Sprintf("from %g to %g objects an operation in %s", was, is, short)
 		}
 	}
 	if len(now.Objects) == 0 && now.Lines > old.Lines {

@@ -179,6 +179,9 @@ func (v *verdict) cause(at place) Cause {
 	case last.to != "{heap}" && at.inLoop():
 		return outlivesLoop.because(value + ", in " + brief(last.to))
 	}
+	if strings.HasSuffix(last.code, "= "+v.value) {
+		return stored.because(brief(last.code))
+	}
 	return stored.because(value + ", by " + brief(last.code))
 }
 

@@ -97,7 +97,8 @@ func (r *Report) sort() {
 	})
 }
 
-// ShortName returns the benchmark's name without its package.
-func (b Benchmark) ShortName() string { return shortBenchmark(b.Name) }
-
-func shortBenchmark(name string) string { return name[strings.Index(name, ".Benchmark")+1:] }
+// SplitBenchmark returns the two parts of a benchmark's name.
+func SplitBenchmark(name string) (importPath, short string) {
+	importPath, short, _ = strings.Cut(name, ".Benchmark")
+	return importPath, "Benchmark" + short
+}

@@ -15,7 +15,7 @@ import (
 // A tree is the user's own code: the packages of the main modules, and any others that were named.
 type tree struct {
 	goTool
-	named    []*listedPackage
+	named    []*listedPackage          // or all of the main modules'
 	packages map[string]*listedPackage // by import path
 	files    map[string]*sourceFile    // by path on this machine, with forward slashes
 }
