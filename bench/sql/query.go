@@ -43,7 +43,8 @@ type query struct{ name, sql string }
 
 var (
 	best    = query{"widening circles", widening(1, 8, radiusKM)}
-	queries = []query{best, {"`DISTINCT ON`", distinctOn()}}
+	usual   = query{"`DISTINCT ON`", distinctOn()}
+	queries = []query{best, usual}
 )
 
 // distinctOn is the usual query. It sorts every sender within the radius, and in a

@@ -93,7 +93,7 @@ func (b *bench) tune(context.Context) error {
 	return err
 }
 
-// cpu takes the sides through the tape once, in short turns.
+// cpu takes the sides through the tape once, in short turns. The slower query gets a tenth of it.
 func (b *bench) cpu(context.Context) error {
 	const turns = 3
 	if err := b.cluster.pin(measure.ServerCPU); err != nil {
@@ -109,20 +109,30 @@ func (b *bench) cpu(context.Context) error {
 		return err
 	}
 	defer peer.server.Stop()
+	plain, err := b.warm(usual, *poolSize, len(b.large.Tape)/25)
+	if err != nil {
+		return err
+	}
+	defer plain.server.Stop()
 
 	ours, engine, n := &side{server: server}, measure.Series{}, len(b.large.Tape)/(b.Rounds*turns)
 	for first := 0; first+n <= len(b.large.Tape); first += n {
 		engine = append(engine, b.engineMicros(b.requests[first:first+n]))
-		if err := errors.Join(b.turn(peer, b.large.Tape[first:first+n]), b.turn(ours, b.large.Tape[first:first+n])); err != nil {
+		part := b.large.Tape[first : first+n]
+		if err := errors.Join(b.turn(plain, part[:n/10]), b.turn(peer, part), b.turn(ours, part)); err != nil {
 			return err
 		}
 	}
 	engine, query := engine.Means(turns), peer.sql.Means(turns)
 	b.AtLeast("CPU a quote: PostgreSQL running the query, against the engine", query.Over(engine), "x", 50, measure.Against(query, engine, " µs"))
+	query = plain.sql.Means(turns)
+	b.Note("The same, with "+usual.name, query.Over(engine), "x", measure.Against(query, engine, " µs"))
 	whole, our := peer.total().Means(turns), ours.total().Means(turns)
 	b.AtLeast("CPU a request: the whole baseline, against a replica", whole.Over(our), "x", 15, measure.Against(whole, our, " µs"))
+	wholePlain := plain.total().Means(turns)
+	b.Note("The same, with "+usual.name, wholePlain.Over(our), "x", measure.Against(wholePlain, our, " µs"))
 	b.Chart(measure.Chart{File: "sql", Title: "CPU a quote, end to end", Unit: " µs", Sides: []measure.Side{
-		{Name: "Evenkeel", Series: our, Ours: true}, {Name: "net/http, pgx and PostgreSQL", Series: whole},
+		{Name: "Evenkeel", Series: our, Ours: true}, {Name: "SQL, widening circles", Series: whole}, {Name: "SQL, DISTINCT ON", Series: wholePlain},
 	}})
 	return nil
 }

@@ -2,6 +2,8 @@ package delivery
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/delivery/bookdb"
@@ -53,7 +55,11 @@ func (p Publisher) write(ctx context.Context, do func(context.Context) (bookdb.S
 	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	return do(ctx)
+	done, err := do(ctx)
+	if errors.Is(err, postgres.ErrUnavailable) && !errors.Is(err, bookdb.ErrReadOnly) {
+		err = fmt.Errorf("%w; it took effect wholly or not at all, and the list of versions shows which", err)
+	}
+	return done, err
 }
 
 // Versions lists those that are kept, newest first.

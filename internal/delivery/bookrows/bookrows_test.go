@@ -158,8 +158,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(body)
 	f.Fuzz(func(t *testing.T, body string) {
 		v, book, err := fileOf(t, fmt.Appendf([]byte(body), lastLine, crc32.Checksum([]byte(body), castagnoli))).Load()
-		if err == nil && book.ID() != v.Book {
-			t.Errorf("version %+v gave book %s", v, book.ID())
+		if err == nil && book.ID() != v.Book || err != nil && strings.Contains(err.Error(), "goroutine ") {
+			t.Errorf("version %+v gave %v", v, err)
 		}
 	})
 }

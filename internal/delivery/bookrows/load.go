@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 	_ "time/tzdata" // the publisher's machine may know zones that this one does not
 
@@ -66,6 +67,19 @@ func (l *Loader) end() {
 
 // Write never fails.
 func (l *Loader) Write(p []byte) (int, error) {
+	l.split(p)
+	return len(p), nil
+}
+
+// survive keeps rows that trip a bug from ending every replica at once.
+func survive(err *error) {
+	if v := recover(); v != nil {
+		*err = fmt.Errorf("panic: %v\n%s", v, debug.Stack())
+	}
+}
+
+func (l *Loader) split(p []byte) {
+	defer survive(&l.row.err)
 	for rest := p; len(rest) > 0 && l.row.err == nil; {
 		line, after, ended := bytes.Cut(rest, []byte{'\n'})
 		if rest = after; len(l.partial) > 0 || !ended {
@@ -79,7 +93,6 @@ func (l *Loader) Write(p []byte) (int, error) {
 			l.partial = l.partial[:0]
 		}
 	}
-	return len(p), nil
 }
 
 func (l *Loader) readLine(line []byte) {
@@ -93,7 +106,8 @@ func (l *Loader) readLine(line []byte) {
 }
 
 // Book returns the book, if it is the one that was published.
-func (l *Loader) Book() (*tariff.Book, error) {
+func (l *Loader) Book() (_ *tariff.Book, err error) {
+	defer survive(&err)
 	if l.end(); l.row.err != nil {
 		return nil, fmt.Errorf("row %d of %s: %w", l.place.Line, l.place.File, l.row.err)
 	}
