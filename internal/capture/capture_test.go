@@ -103,7 +103,7 @@ func TestShift(t *testing.T) {
 func FuzzParseMemStats(f *testing.F) {
 	f.Add("# HeapAlloc = 1\n# NextGC = 2\n# NumGC = 3\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if stats, err := parseMemStats(strings.NewReader(text)); err == nil && !strings.Contains(text, fmt.Sprint(stats.NumGC)) {
+		if stats, err := ParseMemStats(strings.NewReader(text)); err == nil && !strings.Contains(text, fmt.Sprint(stats.NumGC)) {
 			t.Errorf("got %+v", stats)
 		}
 	})

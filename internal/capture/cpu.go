@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
@@ -15,15 +14,7 @@ import (
 // CPUProfile takes one, over a whole number of seconds.
 func (p *Port) CPUProfile(ctx context.Context, seconds int) (taken *profile.Profile, err error) {
 	err = p.get(ctx, "profile", "seconds="+strconv.Itoa(seconds), time.Duration(seconds)*time.Second, func(r io.Reader) error {
-		unzipped, err := gzip.NewReader(r) // here, so that its size has a limit
-		if err != nil {
-			return errNotCPUProfile
-		}
-		data, err := io.ReadAll(io.LimitReader(unzipped, maxReplyBytes))
-		if err != nil {
-			return err
-		}
-		if taken, err = profile.ParseUncompressed(data); err != nil || taken.CheckValid() != nil || len(taken.SampleType) != 2 {
+		if taken, err = ParseProfile(r); err != nil || len(taken.SampleType) != 2 {
 			return errNotCPUProfile
 		}
 		return nil

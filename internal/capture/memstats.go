@@ -5,26 +5,39 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 )
 
 // MemStats are some of the runtime's.
-type MemStats struct{ HeapAlloc, NextGC, NumGC uint64 }
+type MemStats struct {
+	HeapAlloc, NextGC, NumGC                            uint64
+	TotalAlloc, Sys, HeapSys, HeapReleased, NumForcedGC uint64
+}
 
 // MemStats reads them from the end of the text heap profile. That stops the
 // program's world for a moment.
 func (p *Port) MemStats(ctx context.Context) (stats MemStats, err error) {
 	err = p.get(ctx, "heap", "debug=1", 0, func(r io.Reader) (err error) {
-		stats, err = parseMemStats(r)
+		stats, err = ParseMemStats(r)
 		return err
 	})
 	return stats, err
 }
 
-// parseMemStats reads lines such as "# NumGC = 12".
-func parseMemStats(r io.Reader) (stats MemStats, err error) {
-	wanted := map[string]*uint64{"# HeapAlloc": &stats.HeapAlloc, "# NextGC": &stats.NextGC, "# NumGC": &stats.NumGC}
+func (m *MemStats) fields() map[string]*uint64 {
+	return map[string]*uint64{
+		"# HeapAlloc": &m.HeapAlloc, "# NextGC": &m.NextGC, "# NumGC": &m.NumGC, "# TotalAlloc": &m.TotalAlloc,
+		"# Sys": &m.Sys, "# HeapSys": &m.HeapSys, "# HeapReleased": &m.HeapReleased, "# NumForcedGC": &m.NumForcedGC,
+	}
+}
+
+// ParseMemStats reads lines such as "# NumGC = 12".
+func ParseMemStats(r io.Reader) (stats MemStats, err error) {
+	wanted := stats.fields()
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, 1<<20)
 	for lines.Scan() {
@@ -38,8 +51,19 @@ func parseMemStats(r io.Reader) (stats MemStats, err error) {
 	if err := lines.Err(); err != nil {
 		return MemStats{}, err
 	}
-	if len(wanted) > 0 {
+	if wanted["# HeapAlloc"] != nil || wanted["# NextGC"] != nil || wanted["# NumGC"] != nil {
 		return MemStats{}, errors.New("the reply is not a Go heap profile")
 	}
 	return stats, nil
+}
+
+// write writes what ParseMemStats reads.
+func (m *MemStats) write(w io.Writer) error {
+	var text []byte
+	fields := m.fields()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		text = fmt.Appendf(text, "%s = %d\n", name, *fields[name])
+	}
+	_, err := w.Write(text)
+	return err
 }

@@ -37,7 +37,6 @@ func TestEscapes(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Folder(t, map[string]string{
 		"go.mod": "module example.com/cart\n\ngo 1.24\n", "cart.go": cartSource, "cart_test.go": cartBenchmark,
-		"broken/broken.go": "package broken\n\nvar _ = missing\n",
 	})
 	expect := func(status int, pattern string, args ...string) {
 		t.Helper()

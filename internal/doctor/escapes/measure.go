@@ -193,6 +193,10 @@ func (m *measurement) add(benchmark Benchmark, costs map[origin]Cost) {
 		lines[o.place] = lines[o.place].plus(cost)
 	}
 	maps.DeleteFunc(costs, func(o origin, cost Cost) bool {
+		// Whether a library finds its sync.Pool empty, and sets itself up again, is chance.
+		if all := cost.times(float64(benchmark.Iterations)); o.library != "" && cost.Objects < 0.5 && all.Objects <= 32 && all.Bytes <= 4<<10 {
+			return true
+		}
 		line := lines[o.place]
 		return cost.Objects <= 0 || cost.Bytes <= 0 || line.Objects <= 0 || line.Objects < leastObjects && line.Bytes < leastBytes
 	})
