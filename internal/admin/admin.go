@@ -1,5 +1,5 @@
-// Package admin is the operator's listener: health, metrics, profiles, recordings
-// and reload.
+// Package admin is the operator's listener: health, metrics, profiles, recordings,
+// reload, and the door to the console.
 package admin
 
 import (
@@ -29,12 +29,16 @@ const (
 // A Server is set up through its fields, all of which are needed but Flight.
 type Server struct {
 	// Exposed says that other machines can connect, so that all but health
-	// needs a token.
+	// and the console's empty pages needs a token.
 	Exposed bool
 	Guard   *access.Guard
 	Metrics prometheus.Gatherer
 	Log     *slog.Logger
 	Flight  *flight.Recorder // nil if it is off
+
+	// Pages serves / and the files under /console/, which hold no data and so need no
+	// token. Data serves what is under /console/api/.
+	Pages, Data http.Handler
 
 	// Unready returns why the process should get no traffic, or nil.
 	Unready func() *access.Problem

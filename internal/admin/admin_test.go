@@ -3,6 +3,7 @@ package admin
 import (
 	"log/slog"
 	"net"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -28,6 +29,8 @@ func startWith(t *testing.T, exposed bool, recorder *flight.Recorder) (url strin
 		Metrics: prometheus.DefaultGatherer,
 		Log:     slog.New(slog.DiscardHandler),
 		Flight:  recorder,
+		Pages:   http.HandlerFunc(serveOK),
+		Data:    http.HandlerFunc(serveOK),
 		Unready: func() *access.Problem { return nil },
 		Reload:  func(force bool) (any, *access.Problem) { return map[string]bool{"forced": force}, nil },
 	}
@@ -63,10 +66,10 @@ func TestRoutes(t *testing.T) {
 
 func TestExposedNeedsToken(t *testing.T) {
 	url := start(t, true)
-	for _, path := range []string{"/healthz", "/readyz"} {
+	for _, path := range []string{"/healthz", "/readyz", "/", "/console/main.js"} {
 		testenv.Get(t, url+path, "Host: pod.example").Expect(t, 200)
 	}
-	for path, admitted := range map[string]int{"/metrics": 200, "/debug/pprof/": 200, "/debug/pprof/cmdline": 200, "/reload": 405, "/debug/flight": 404, "/": 404} {
+	for path, admitted := range map[string]int{"/metrics": 200, "/debug/pprof/": 200, "/debug/pprof/cmdline": 200, "/reload": 405, "/debug/flight": 404, "/console/api/session": 200, "/other": 404} {
 		testenv.Get(t, url+path).Expect(t, 401)
 		testenv.Get(t, url+path, "Authorization: Bearer shop-secret").Expect(t, 403)
 		testenv.Get(t, url+path, bearer, "Host: pod.example").Expect(t, admitted)
@@ -90,8 +93,21 @@ func TestLoopbackRefusesOtherSites(t *testing.T) {
 		"Sec-Fetch-Site: same-site":                       403,
 	} {
 		t.Run(headers, func(t *testing.T) {
-			testenv.Get(t, url+"/metrics", strings.Split(headers, "; ")...).Expect(t, status)
+			for _, path := range []string{"/metrics", "/", "/console/main.js", "/console/api/session"} {
+				testenv.Get(t, url+path, strings.Split(headers, "; ")...).Expect(t, status)
+			}
 			testenv.Do(t, "POST", url+"/reload", "", strings.Split(headers, "; ")...).Expect(t, status)
 		})
 	}
+}
+
+func TestALinkOpensOnlyTheEmptyPage(t *testing.T) {
+	url := start(t, false)
+	const elsewhere, link = "Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"
+	testenv.Get(t, url+"/", elsewhere, link).Expect(t, 200)
+	testenv.Get(t, url+"/", elsewhere, "Sec-Fetch-Dest: iframe").Expect(t, 403)
+	testenv.Get(t, url+"/", elsewhere, link, "Host: site.example").Expect(t, 403)
+	testenv.Get(t, url+"/console/api/session", elsewhere, link).Expect(t, 403)
+	testenv.Get(t, url+"/debug/pprof/profile", elsewhere, link).Expect(t, 403)
+	testenv.Do(t, "POST", url+"/", "").Expect(t, 405)
 }

@@ -18,9 +18,9 @@ var (
 	}
 )
 
-func (s *Server) protect(next http.Handler) http.HandlerFunc {
+func protect(next http.Handler, refuse func(*http.Request) *access.Problem) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if problem := s.refuse(r); problem != nil {
+		if problem := refuse(r); problem != nil {
 			problem.Write(w)
 			return
 		}
@@ -41,6 +41,19 @@ func (s *Server) refuse(r *http.Request) *access.Problem {
 		return errForeignPage
 	}
 	return nil
+}
+
+// refusePage lets anyone have the page that asks for a token. On loopback it lets a link
+// from another site open the console, in a window which that site cannot read.
+func (s *Server) refusePage(r *http.Request) *access.Problem {
+	if s.Exposed {
+		return nil
+	}
+	problem := s.refuse(r)
+	if problem == errForeignPage && r.Header.Get("Sec-Fetch-Dest") == "document" && r.Header.Get("Origin") == "" {
+		return nil
+	}
+	return problem
 }
 
 // isCrossOrigin, unlike [http.CrossOriginProtection], makes no exception for

@@ -29,13 +29,18 @@ func (s *Server) handler() http.Handler {
 	guarded.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	guarded.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
 	guarded.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	guarded.Handle("/console/api/", s.Data)
 	s.routeFlight(guarded)
 	guarded.HandleFunc("/", serveNotFound)
 
 	mux := http.NewServeMux()
 	mux.Handle("/healthz", only(serveOK, http.MethodGet, http.MethodHead))
 	mux.Handle("/readyz", only(s.serveReady, http.MethodGet, http.MethodHead))
-	mux.Handle("/", s.protect(guarded))
+	pages := protect(only(s.Pages.ServeHTTP, http.MethodGet, http.MethodHead), s.refusePage)
+	mux.Handle("/{$}", pages)
+	mux.Handle("/console/", pages)
+	mux.Handle("/console/api/", protect(guarded, s.refuse))
+	mux.Handle("/", protect(guarded, s.refuse))
 	return mux
 }
 
@@ -54,7 +59,7 @@ func only(next http.HandlerFunc, methods ...string) http.HandlerFunc {
 }
 
 func serveNotFound(w http.ResponseWriter, _ *http.Request) {
-	access.NotFound("this is the admin listener; it serves /healthz, /readyz, /metrics, /reload, /debug/pprof/ and /debug/flight").Write(w)
+	access.NotFound("this is the admin listener; it serves the console at /, /healthz, /readyz, /metrics, /reload, /debug/pprof/ and /debug/flight").Write(w)
 }
 
 func serveOK(w http.ResponseWriter, _ *http.Request) {

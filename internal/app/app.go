@@ -20,6 +20,7 @@ import (
 	"github.com/evenkeel-go/evenkeel/gctune"
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/admin"
+	"github.com/evenkeel-go/evenkeel/internal/console"
 	"github.com/evenkeel-go/evenkeel/internal/httpd"
 )
 
@@ -49,6 +50,7 @@ type process struct {
 	log       *slog.Logger
 	logLevel  slog.LevelVar
 	tuner     *gctune.Tuner
+	console   *console.Console
 	recorder  *flight.Recorder // or nil
 
 	settings  atomic.Pointer[settings]
@@ -115,12 +117,15 @@ func (p *process) run(ctx context.Context) error {
 	p.log.Info("loading", "version", Build().Version, "config", p.ConfigFile, "admin", urlOf(ln))
 
 	group, ctx := errgroup.WithContext(ctx)
+	p.console = p.newConsole()
 	server := admin.Server{
 		Exposed: !address.IsLoopback(),
 		Guard:   &p.guard,
 		Metrics: p.metrics.registry,
 		Log:     p.log,
 		Flight:  p.recorder,
+		Pages:   p.console.Pages(),
+		Data:    p.console.Data(),
 		Unready: p.whyUnready,
 		Reload:  func(force bool) (any, *access.Problem) { return p.reload(ctx, force) },
 	}
@@ -171,10 +176,11 @@ func (p *process) loadAndServe(ctx context.Context, adminURL string) (err error)
 	if err != nil {
 		return err
 	}
-	server, err := p.newServer()
+	openAPI, err := mergeOpenAPI(p.services)
 	if err != nil {
 		return err
 	}
+	server := p.newServer(openAPI)
 	ln, err := listen("listen", s.Listen)
 	if err != nil {
 		return err
@@ -183,6 +189,7 @@ func (p *process) loadAndServe(ctx context.Context, adminURL string) (err error)
 	if urls.Gateway, err = p.openFront(); err != nil {
 		return errors.Join(err, ln.Close())
 	}
+	defer p.openConsole(ctx, urls, openAPI)() // before the services stop
 	p.unready.Store(nil)
 	p.log.Info("ready", "listen", urls.Services, "admin", urls.Admin, "services", report.Services)
 	return p.serve(ctx, server, ln, urls)
@@ -199,12 +206,8 @@ func (p *process) openFront() (url string, _ error) {
 	return "", nil
 }
 
-func (p *process) newServer() (*httpd.Server, error) {
-	document, err := mergeOpenAPI(p.services)
-	if err != nil {
-		return nil, err
-	}
-	routes := []httpd.Route{httpd.Static("/openapi.json", httpd.JSON, document)}
+func (p *process) newServer(openAPI []byte) *httpd.Server {
+	routes := []httpd.Route{httpd.Static("/openapi.json", httpd.JSON, openAPI)}
 	for _, service := range p.services {
 		routes = append(routes, service.Routes()...)
 		p.metrics.registry.MustRegister(service)
@@ -214,7 +217,7 @@ func (p *process) newServer() (*httpd.Server, error) {
 	if p.recorder != nil {
 		server.Watch(p.recorder.Observe)
 	}
-	return server, nil
+	return server
 }
 
 func (p *process) serve(ctx context.Context, server *httpd.Server, ln net.Listener, urls URLs) error {

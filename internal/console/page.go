@@ -1,4 +1,3 @@
-// Package console is the operator's pages.
 package console
 
 import (

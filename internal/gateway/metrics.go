@@ -30,6 +30,7 @@ var classes = [...]string{"1xx", "2xx", "3xx", "4xx", "5xx"}
 type metrics struct {
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
+	shed     *prometheus.CounterVec
 	unrouted meters
 	labels   []string // of the routes in force
 }
@@ -38,6 +39,7 @@ type metrics struct {
 type meters struct {
 	requests [len(classes)]prometheus.Counter
 	seconds  prometheus.Observer
+	shed     prometheus.Counter
 }
 
 func newMetrics() *metrics {
@@ -49,6 +51,9 @@ func newMetrics() *metrics {
 			Name: "evenkeel_gateway_request_seconds", Help: "The time from a request's header to the end of its reply.",
 			Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30},
 		}, []string{"route"}),
+		shed: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "evenkeel_gateway_requests_shed_total", Help: "Requests refused for a back end's sake, by route.",
+		}, []string{"route"}),
 	}
 	m.unrouted = m.metersOf("(none)")
 	return m
@@ -58,7 +63,7 @@ func (m *metrics) metersOf(label string) (ms meters) {
 	for i, class := range classes {
 		ms.requests[i] = m.requests.WithLabelValues(label, class)
 	}
-	ms.seconds = m.seconds.WithLabelValues(label)
+	ms.seconds, ms.shed = m.seconds.WithLabelValues(label), m.shed.WithLabelValues(label)
 	return ms
 }
 
@@ -72,6 +77,7 @@ func (m *metrics) adopt(routes []*route) {
 		if !slices.Contains(labels, label) {
 			m.requests.DeletePartialMatch(prometheus.Labels{"route": label})
 			m.seconds.DeleteLabelValues(label)
+			m.shed.DeleteLabelValues(label)
 		}
 	}
 	m.labels = labels
@@ -86,6 +92,7 @@ func (ms *meters) record(status int, took time.Duration) {
 func (s *Service) Describe(ch chan<- *prometheus.Desc) {
 	s.metrics.requests.Describe(ch)
 	s.metrics.seconds.Describe(ch)
+	s.metrics.shed.Describe(ch)
 	for _, d := range []*prometheus.Desc{connectionsOpen, connectionsDropped, cacheResults, backendUp, shedLimit, shedInFlight, shedWaiting, shedRefused} {
 		ch <- d
 	}
@@ -102,6 +109,7 @@ func (s *Service) Collect(ch chan<- prometheus.Metric) {
 	e := s.current.Load()
 	s.metrics.requests.Collect(ch)
 	s.metrics.seconds.Collect(ch)
+	s.metrics.shed.Collect(ch)
 	gauge(connectionsOpen, s.door.count())
 	counter(connectionsDropped, s.door.dropped.Load())
 	for result := httpcache.Hit; result <= httpcache.Miss; result++ {

@@ -138,6 +138,7 @@ func hasCredentials(h message.Header) bool {
 // explain words a failed call for the client, who is never told a back end's address.
 func (r *route) explain(ctx context.Context, s *Service, err error) *access.Problem {
 	if refusal, ok := errors.AsType[*backend.RefusedError](err); ok {
+		r.meters.shed.Inc()
 		return &access.Problem{Status: http.StatusServiceUnavailable, Detail: "the service is overloaded; try again later", RetryAfter: refusal.RetryAfter}
 	}
 	if problem, ok := errors.AsType[*access.Problem](err); ok { // of the upload

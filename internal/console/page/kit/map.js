@@ -38,7 +38,7 @@ const pickPixels = 16;
 export class PointMap {
   #view = new Viewport();
   #options;
-  #canvas;
+  /** @type {HTMLCanvasElement} */ #canvas;
   #pin;
   #tiles;
   /** @type {M[]} */ #markers = [];
