@@ -48,30 +48,3 @@ func (s *Shared) allHaveFollowed(ctx context.Context, position int64) bool {
 		return progress.Err == nil && progress.Val.(int64) >= position
 	}
 }
-
-// evictBehind keeps a dead replica from costing every write a second. The mark stops
-// a replica's later reads from counting, and its row stays until the earlier ones
-// have expired. One that is only slow joins again.
-func (s *Shared) evictBehind(position int64) {
-	if !s.evicting.CompareAndSwap(false, true) {
-		return
-	}
-	s.background.Go(func() {
-		defer s.evicting.Store(false)
-		ctx, cancel := context.WithTimeout(s.closed, maxCall)
-		defer cancel()
-		evicted, err := postgres.Write(ctx, s.db, func(ctx context.Context, ptx pgx.Tx) ([]uuid, error) {
-			found, _ := ptx.Query(ctx, `update evenkeel.phones_replicas set evicted = true where position < $1 returning id`, position)
-			return pgx.CollectRows(found, pgx.RowTo[uuid])
-		})
-		if err != nil || len(evicted) == 0 {
-			return
-		}
-		s.Log.Warn("replicas did not follow a change within a second, and are no longer waited for", "replicas", len(evicted))
-		select {
-		case <-ctx.Done():
-		case <-time.After(outlast):
-			_, _ = postgres.Exec(ctx, s.db, `delete from evenkeel.phones_replicas where id = any ($1)`, evicted) // or else the next slow write does
-		}
-	})
-}
