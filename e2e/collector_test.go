@@ -51,7 +51,7 @@ func (r *replica) end(sig syscall.Signal) {
 }
 
 func (r *replica) configFile() string {
-	return filepath.Join(testenv.Folder(r.t, map[string]string{"c.yaml": r.settings + testenv.FreePorts}), "c.yaml")
+	return filepath.Join(testenv.Folder(r.t, map[string]string{"c.yaml": testenv.WithPorts(r.settings)}), "c.yaml")
 }
 
 // events runs "evenkeel events COMMAND DATA_DIR", and returns all that it printed.

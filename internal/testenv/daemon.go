@@ -30,8 +30,7 @@ type daemon struct {
 	frozen  []string // process ids
 }
 
-// prepare makes a folder and picks a port. The port is below those that the system hands
-// out, so that no client takes it during a restart.
+// prepare makes a folder and picks a port.
 func (d *daemon) prepare() (port int, err error) {
 	if d.dir, err = os.MkdirTemp("", "evenkeel-postgres-"); err != nil {
 		return 0, err
@@ -39,15 +38,22 @@ func (d *daemon) prepare() (port int, err error) {
 	if err := handOver(d.dir); err != nil {
 		return 0, err
 	}
+	d.Addr, port, err = lastingAddress()
+	return port, err
+}
+
+// lastingAddress picks a free port below those that the system hands out, so that no
+// client takes it during a restart.
+func lastingAddress() (addr string, port int, err error) {
 	for range 100 {
 		var ln net.Listener
 		port = 15000 + rand.IntN(15000)
-		d.Addr = "127.0.0.1:" + strconv.Itoa(port)
-		if ln, err = net.Listen("tcp", d.Addr); err == nil {
-			return port, ln.Close()
+		addr = "127.0.0.1:" + strconv.Itoa(port)
+		if ln, err = net.Listen("tcp", addr); err == nil {
+			return addr, port, ln.Close()
 		}
 	}
-	return 0, err
+	return "", 0, err
 }
 
 func (d *daemon) write(name, text string) error {

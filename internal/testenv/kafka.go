@@ -121,6 +121,12 @@ func (b *Broker) Kill() {
 	}
 }
 
+// Freeze stops the broker where it is. Connections stay open, and get no answer.
+func (b *Broker) Freeze() error { return signalAll("-STOP", []string{fmt.Sprint(b.cmd.Process.Pid)}) }
+
+// Thaw ends a freeze.
+func (b *Broker) Thaw() error { return signalAll("-CONT", []string{fmt.Sprint(b.cmd.Process.Pid)}) }
+
 // CreateTopic makes a topic, with settings such as max.message.bytes.
 func (b *Broker) CreateTopic(name string, partitions int32, settings map[string]*string) error {
 	return b.administer(func(ctx context.Context, admin *kadm.Client) error {

@@ -75,7 +75,7 @@ type Server struct {
 	configFile string
 }
 
-// Serve starts the binary with a config, to which it adds the two listeners.
+// Serve starts the binary with a config, to which it adds the two listeners if it lacks them.
 func Serve(tb testing.TB, config string) *Server {
 	tb.Helper()
 	s := &Server{configFile: filepath.Join(tb.TempDir(), "evenkeel.yaml")}
@@ -91,7 +91,25 @@ func Serve(tb testing.TB, config string) *Server {
 // Configure replaces the config file, for the next reload to read.
 func (s *Server) Configure(tb testing.TB, config string) {
 	tb.Helper()
-	WriteFile(tb, s.configFile, config+"\n"+FreePorts)
+	WriteFile(tb, s.configFile, WithPorts(config))
+}
+
+// WithPorts adds [FreePorts] to a config that has no listen.
+func WithPorts(config string) string {
+	if strings.Contains("\n"+config, "\nlisten: ") {
+		return config
+	}
+	return config + "\n" + FreePorts
+}
+
+// LastingPorts is [FreePorts] for a server whose services keep their address through a restart.
+func LastingPorts(tb testing.TB) string {
+	tb.Helper()
+	addr, _, err := lastingAddress()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return strings.Replace(FreePorts, "127.0.0.1:0", addr, 1)
 }
 
 // FreePorts is the YAML that puts both listeners on free loopback ports.
