@@ -44,7 +44,12 @@ type Bench struct {
 	Dir    string // is removed at the end
 	Binary string // Evenkeel
 	Rounds int
+
+	deferred []func()
 }
+
+// Defer has f run at the end, even if a part fails.
+func (b *Bench) Defer(f func()) { b.deferred = append(b.deferred, f) }
 
 // Main parses the flags, runs the parts, prints their results as Markdown, and exits.
 func (b *Bench) Main(s Suite) {
@@ -99,7 +104,12 @@ func (b *Bench) run(s Suite) (err error) {
 	if b.Dir, err = os.MkdirTemp("", "evenkeel-bench-"); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.Dir)) }()
+	defer func() {
+		for _, f := range slices.Backward(b.deferred) {
+			f()
+		}
+		err = errors.Join(err, os.RemoveAll(b.Dir))
+	}()
 	if b.Binary == "" && !s.NoBinary {
 		b.Binary = filepath.Join(b.Dir, "evenkeel")
 		if err := Build(b.Binary); err != nil {
