@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -28,12 +29,21 @@ type bookmark struct {
 	Mark    store.Mark `json:"mark"`
 }
 
-func (s *Service) bookmarkPath() string { return filepath.Join(s.dir, "postgres.json") }
+func bookmarkPath(dir string) string { return filepath.Join(dir, "postgres.json") }
+
+// checkNotAReplica keeps a config that has lost its "store: postgres" from starting a
+// new, empty store, which would protect no listing.
+func checkNotAReplica(o store.Options) error {
+	if _, err := os.Stat(bookmarkPath(o.Dir)); err == nil && !o.HasFile() {
+		return fmt.Errorf("the store was in PostgreSQL, and an embedded one would be empty; set phones.store to postgres or, to start afresh, remove %s", bookmarkPath(o.Dir))
+	}
+	return nil
+}
 
 // readBookmark returns a zero mark if there is none to go by.
 func (s *Service) readBookmark() store.Mark {
 	var b bookmark
-	if text, err := os.ReadFile(s.bookmarkPath()); err != nil || json.Unmarshal(text, &b) != nil || b.Version != 1 {
+	if text, err := os.ReadFile(bookmarkPath(s.dir)); err != nil || json.Unmarshal(text, &b) != nil || b.Version != 1 {
 		return store.Mark{}
 	}
 	return b.Mark
@@ -44,7 +54,7 @@ func (s *Service) writeBookmark() {
 	if mark == (store.Mark{}) {
 		return
 	}
-	err := durable.WriteFile(durable.OS, s.bookmarkPath(), 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(bookmark{1, mark}) })
+	err := durable.WriteFile(durable.OS, bookmarkPath(s.dir), 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(bookmark{1, mark}) })
 	if err != nil {
 		s.log.Warn("cannot note our place in the change log", "error", err)
 	}
@@ -59,9 +69,10 @@ func (s *Service) reachDatabase(ctx context.Context) (reached bool, _ error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	s.shared.Recall(last)
 	err := s.shared.Connect(ctx)
 	if err == nil {
-		err = errors.Join(s.shared.CheckMoved(ctx), s.shared.CheckHistory(ctx, last))
+		err = s.shared.CheckMoved(ctx)
 	}
 	if errors.Is(err, postgres.ErrUnavailable) && last != (store.Mark{}) {
 		s.log.Warn("starting without the database; no real number is given out until it answers", "error", err)

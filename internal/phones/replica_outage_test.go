@@ -74,7 +74,8 @@ func TestAnOutageFailsClosedAndEndsByItself(t *testing.T) {
 
 func TestOnlyAReplicaThatHasRunStartsWithoutItsDatabase(t *testing.T) {
 	t.Parallel()
-	s := shopAt(t, strings.Replace(testenv.Database(t), "/test_", "/none_", 1), "")
+	url := testenv.Database(t)
+	s := shopAt(t, strings.Replace(url, "/test_", "/none_", 1), "")
 	expectError(t, s.tryStart(), "PostgreSQL is unavailable")
 
 	bookmark, err := os.ReadFile("testdata/v1/postgres.json")

@@ -61,7 +61,7 @@ func (s *Service) Prepare(ctx context.Context, cfg Config, force bool) (commit f
 func (s *Service) checkStore(ctx context.Context, p *policy) error {
 	switch {
 	case p.Store == config.Embedded:
-		return store.Check(s.storeOptions(p))
+		return cmp.Or(checkNotAReplica(s.storeOptions(p)), store.Check(s.storeOptions(p)))
 	case s.db == nil:
 		return errNoDatabase
 	}

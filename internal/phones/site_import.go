@@ -1,6 +1,7 @@
 package phones
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -64,7 +65,7 @@ func (s *Site) importDirectly(ctx context.Context, file *importfile.File) (repor
 		return report, err
 	}
 	options, err := s.storeOptions()
-	if err != nil {
+	if err = cmp.Or(err, checkNotAReplica(options)); err != nil {
 		return report, err
 	}
 	opened, err := store.Open(options)

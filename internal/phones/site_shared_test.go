@@ -61,6 +61,23 @@ func TestMove(t *testing.T) {
 		s.stop()
 		_, err = s.site().Move(t.Context())
 		expectError(t, err, "are not mixed")
+		s.cfg.Store = config.Postgres
+		expectError(t, s.tryStart(), "or has changed since")
+	})
+}
+
+func TestAReplicaDoesNotFallBackOnAnEmptyStore(t *testing.T) {
+	withReplicas(t, "", func(t *testing.T, a, _ *shop) {
+		a.stop()
+		a.cfg.Store = config.Embedded
+		expectError(t, a.tryStart(), "set phones.store to postgres")
+		testenv.WriteFile(t, a.folder+"/sellers.csv", "user,phone\n1,2025550101\n")
+		_, err := a.site().Import(t.Context(), a.folder+"/sellers.csv", "")
+		expectError(t, err, "set phones.store to postgres")
+
+		must(t, os.Remove(bookmarkPath(a.site().Dir)))
+		a.start()
+		a.expectShown("no_phone", "a/1/cars")
 	})
 }
 
@@ -76,6 +93,8 @@ func TestAMoveMixesWithNothing(t *testing.T) {
 		_, err = s.site().Move(t.Context())
 		expectError(t, err, "are not mixed")
 		a.expectSQL(`select (select count(*) from evenkeel.phones_sellers), (select count(*) from evenkeel.phones_audit)`, "3|0")
+		s.cfg.Store = config.Postgres
+		expectError(t, s.tryStart(), "was never moved")
 	})
 }
 

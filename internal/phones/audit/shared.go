@@ -129,6 +129,8 @@ func (s *Shared) store(ctx context.Context, sh *shipment) error {
 			sizes[r.micros/time.Minute.Microseconds()] += r.size
 		}
 		var batch pgx.Batch
+		// Every replica needs the present minute's row, so one that stalls must not keep it.
+		batch.Queue(`select set_config('idle_in_transaction_session_timeout', '2s', true)`)
 		for _, minute := range slices.Sorted(maps.Keys(sizes)) { // in order, or two replicas could deadlock
 			batch.Queue(`
 				insert into evenkeel.phones_audit_sizes as old values ($1, $2)

@@ -171,7 +171,8 @@ func (s *Shared) call(ctx context.Context, work func(context.Context) error) err
 func (s *Shared) view(ctx context.Context, read func(*tx) error) error {
 	return s.call(ctx, func(ctx context.Context) error {
 		r := newRows(ctx, s.db, nil, s.Keys)
-		return errors.Join(read(s.newTx(r, s.Keys, s.Clock.Now())), r.err)
+		err := read(s.newTx(r, s.Keys, s.Clock.Now())) // on a line of its own, since it sets r.err
+		return errors.Join(err, r.err)
 	})
 }
 

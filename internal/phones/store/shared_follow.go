@@ -13,11 +13,12 @@ const idlePoll, busyPoll = 100 * time.Millisecond, 15 * time.Millisecond
 
 // A follower is a replica's place in the log. One goroutine at a time moves it.
 type follower struct {
-	watcher   Watcher
-	id        uuid // of its row among the replicas; zero if it has none
-	hasRoster bool
-	changedAt time.Duration
-	wake      chan struct{}
+	watcher    Watcher
+	id         uuid // of its row among the replicas; zero if it has none
+	hasRoster  bool
+	seenBefore Mark // by an earlier run, until the database has been asked for it
+	changedAt  time.Duration
+	wake       chan struct{}
 
 	started  atomic.Bool
 	mark     atomic.Pointer[Mark]
@@ -69,6 +70,9 @@ func (s *Shared) Watch(w Watcher, from Mark) {
 	s.follower.mark.Store(&from)
 }
 
+// Recall names a change that an earlier run had seen, and that the database should have.
+func (s *Shared) Recall(seen Mark) { s.follower.seenBefore = seen }
+
 // CatchUp brings the watcher up to date, once.
 func (s *Shared) CatchUp(ctx context.Context) error { return s.catchUp(ctx, s.db.Reserved()) }
 
@@ -117,6 +121,8 @@ func (s *Shared) catchUp(ctx context.Context, lane *postgres.Pool) (err error) {
 	}
 	for done := false; !done && err == nil; {
 		switch {
+		case s.follower.seenBefore != Mark{}:
+			err = s.checkHistory(ctx)
 		case !s.follower.hasRoster:
 			err = s.readRoster(ctx)
 		case s.follower.id == uuid{}:

@@ -143,15 +143,19 @@ func (s *Shared) apply(found []logRow) (ok bool) {
 	return true
 }
 
-// CheckHistory says so if the database lacks a change that an earlier run had seen.
-func (s *Shared) CheckHistory(ctx context.Context, seen Mark) error {
+// checkHistory says so if the database lacks a change that an earlier run had seen.
+func (s *Shared) checkHistory(ctx context.Context) error {
+	seen := s.follower.seenBefore
 	lost, err := postgres.QueryRow(ctx, s.db, pgx.RowTo[bool], `
 		select (select max(position) from evenkeel.phones_changes) < $1
 			or exists (select from evenkeel.phones_changes where position = $1 and token <> $2)`, seen.Position, seen.Token)
-	if lost {
+	if err != nil {
+		return err
+	}
+	if s.follower.seenBefore = (Mark{}); lost {
 		s.noteRewind()
 	}
-	return err
+	return nil
 }
 
 func (s *Shared) noteRewind() {

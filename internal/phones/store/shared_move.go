@@ -28,6 +28,8 @@ type filling struct {
 	HasRows   bool
 }
 
+func (f filling) isEmpty() bool { return f.MovedFrom == nil && !f.HasRows }
+
 const selectFilling = `
 	select moved_from, exists (select from evenkeel.phones_sellers) or exists (select from evenkeel.phones_numbers) or exists (select from evenkeel.phones_calls)
 	from evenkeel.phones_store`
@@ -35,12 +37,8 @@ const selectFilling = `
 // MoveFrom copies all of a file in one transaction, into a store that is empty. It
 // does nothing if that file, as it is now, has been moved here before.
 func (s *Shared) MoveFrom(ctx context.Context, file *File, progress func(done, total int)) (m Move, _ error) {
-	var digest []byte
-	err := file.db.View(func(btx *bolt.Tx) error {
-		digest, m.Contents = (&buckets{btx: btx}).digest()
-		return nil
-	})
-	if err != nil || m.Contents == (Contents{}) {
+	digest, contents, err := digestOf(file.db)
+	if m.Contents = contents; err != nil || contents == (Contents{}) {
 		return m, err
 	}
 	total, done := m.Numbers+m.PoolNumbers+m.Calls, 0
@@ -56,7 +54,7 @@ func (s *Shared) MoveFrom(ctx context.Context, file *File, progress func(done, t
 			return r.err
 		case bytes.Equal(f[0].MovedFrom, digest):
 			return errMoved
-		case f[0].MovedFrom != nil || f[0].HasRows:
+		case !f[0].isEmpty():
 			return fmt.Errorf("PostgreSQL at %s has other phones' data, or this store as it was before it last changed, and the two are not mixed; "+
 				"use an empty database, or add to this one with \"evenkeel phones import\"", s.db)
 		}
@@ -74,15 +72,18 @@ func (s *Shared) MoveFrom(ctx context.Context, file *File, progress func(done, t
 
 var errMoved = errors.New("it has been moved already")
 
-// digest covers all but the meta, which changes whenever the file is opened.
-func (t *buckets) digest() (_ []byte, c Contents) {
+// digestOf covers all but the meta, which changes whenever the file is opened.
+func digestOf(db *bolt.DB) (_ []byte, c Contents, _ error) {
 	hash := sha256.New()
-	for r := range t.rows {
-		if c.count(r); r.bucket != metas {
-			_, _ = hash.Write(r.appendTo(nil))
+	err := db.View(func(btx *bolt.Tx) error {
+		for r := range (&buckets{btx: btx}).rows {
+			if c.count(r); r.bucket != metas {
+				_, _ = hash.Write(r.appendTo(nil))
+			}
 		}
-	}
-	return hash.Sum(nil), c
+		return nil
+	})
+	return hash.Sum(nil), c, err
 }
 
 func (r *rows) copyFrom(file *buckets, count func()) error {
@@ -122,8 +123,8 @@ func (r *rows) copyFrom(file *buckets, count func()) error {
 	return r.err
 }
 
-// CheckMoved refuses an empty store beside a file that has data. Listings that the
-// file protects would otherwise show a remote source's real numbers.
+// CheckMoved refuses to go on beside a file that has what was never moved here: its
+// leases would be given out again, and the listings that it protects show real numbers.
 func (s *Shared) CheckMoved(ctx context.Context) error {
 	if !s.HasFile() {
 		return nil
@@ -132,21 +133,21 @@ func (s *Shared) CheckMoved(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if f.MovedFrom != nil || f.HasRows {
-		s.Log.Warn("the embedded store is no longer used, and erasures do not reach it; remove it", "file", s.path())
-		return nil
-	}
 	db, err := openFile(s.path(), true)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	return db.View(func(btx *bolt.Tx) error {
-		for _, b := range []bucket{sellers, leases} {
-			for range (&buckets{btx: btx}).scan(b, nil, nil) {
-				return fmt.Errorf("%s has data, and PostgreSQL at %s has none; run \"evenkeel phones move\" or, to start afresh, remove that file", s.path(), s.db)
-			}
-		}
+	digest, contents, err := digestOf(db)
+	switch {
+	case err != nil || contents == Contents{}:
+		return err
+	case bytes.Equal(digest, f.MovedFrom):
+		s.Log.Warn("the embedded store is no longer used, and erasures do not reach it; remove it", "file", s.path())
 		return nil
-	})
+	case f.isEmpty():
+		return fmt.Errorf("%s has data, and PostgreSQL at %s has none; run \"evenkeel phones move\" or, to start afresh, remove that file", s.path(), s.db)
+	}
+	return fmt.Errorf("%s was never moved to PostgreSQL at %s, or has changed since, and its leases and erasures would be lost; "+
+		"move it to an empty database or, if this one has all that you need, remove that file", s.path(), s.db)
 }
