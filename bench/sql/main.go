@@ -1,6 +1,9 @@
 // Command sql measures the delivery service against the usual design: every origin and
 // pickup point multiplied out in PostgreSQL, behind net/http and pgx. It exits 1 if a
 // target is missed. It needs Linux, two CPUs, PostgreSQL, 14 GB of memory and 15 GB of disk.
+//
+// Filling the tables takes most of its time, and needs no quiet machine. To do that once,
+// give -postgres, and first run -only tables.
 package main
 
 import (
@@ -43,42 +46,34 @@ type bench struct {
 }
 
 func main() {
-	b, remove := new(bench), func() {}
-	// A part that fails must not leave 13 GB behind.
-	step := func(run func(context.Context) error) func() error {
-		return func() error {
-			err := run(context.Background())
-			if err != nil {
-				remove()
-			}
-			return err
-		}
+	b := new(bench)
+	part := func(name string, run func(context.Context) error) measure.Part {
+		return measure.Part{Name: name, Run: func() error { return run(context.Background()) }}
 	}
 	b.Main(measure.Suite{
 		Rounds: 5,
 		Roles:  map[string]func(string) error{"baseline": serveBaseline},
-		SetUp: step(func(ctx context.Context) error {
-			if b.url = *database; b.url == "" {
-				c, err := testenv.NewCluster(settings...)
-				if err != nil {
-					return err
-				}
-				b.url, remove = c.URL, c.Remove
-			}
-			if err := b.readBook(ctx); err != nil {
-				return err
-			}
-			return b.openTables(ctx)
-		}),
+		SetUp:  func() error { return b.setUp(context.Background()) },
 		Parts: []measure.Part{
-			{Name: "cpu", Run: step(b.cpu)}, {Name: "memory", Run: step(b.memory)}, {Name: "same", Run: step(b.sameReplies)},
-			{Name: "tune", Run: step(b.tune)}, {Name: "publish", Run: step(b.publishAndSwap)},
-		},
-		Finish: func() error {
-			remove()
-			return nil
+			part("tables", b.tables), part("cpu", b.cpu), part("memory", b.memory),
+			part("same", b.sameReplies), part("tune", b.tune), part("publish", b.publishAndSwap),
 		},
 	})
+}
+
+func (b *bench) setUp(ctx context.Context) error {
+	if b.url = *database; b.url == "" {
+		c, err := testenv.NewCluster(settings...)
+		if err != nil {
+			return err
+		}
+		b.url = c.URL
+		b.Defer(c.Remove)
+	}
+	if err := b.readBook(ctx); err != nil {
+		return err
+	}
+	return b.openTables(ctx)
 }
 
 func (b *bench) readBook(ctx context.Context) (err error) {

@@ -152,12 +152,27 @@ func (b *bench) engineMicros(requests []request) float64 {
 	return (cpuClock(os.Getpid()) - before) * 1e6 / float64(len(requests))
 }
 
+// tables shows that the baseline is not kept waiting for a disk, or for the heap.
+func (b *bench) tables(ctx context.Context) error {
+	var rows, index, buffers, visible float64
+	err := b.conn.QueryRow(ctx, `
+		select reltuples / 1e6, pg_indexes_size(oid) / 1e9, pg_size_bytes(current_setting('shared_buffers')) / 1e9, 100.0 * relallvisible / relpages
+		from pg_class where oid = 'receive'::regclass`).Scan(&rows, &index, &buffers, &visible)
+	if err != nil {
+		return err
+	}
+	if index > buffers || visible < 99.9 {
+		return fmt.Errorf("the index of receive has %.1f GB, shared_buffers %.1f GB, and %.1f%% of the table is vacuumed; the baseline would not be at its best", index, buffers, visible)
+	}
+	b.Note("Rows in the baseline's `receive`", measure.Series{rows}, " million", fmt.Sprintf("its index of %.1f GB is in `shared_buffers`", index))
+	return nil
+}
+
 func (b *bench) memory(ctx context.Context) error {
-	var rows, all, read float64
+	var all, read float64
 	if err := b.conn.QueryRow(ctx, `
-		select (select reltuples from pg_class where oid = 'receive'::regclass),
-			(pg_total_relation_size('send') + pg_total_relation_size('receive')) / 1e6,
-			(pg_total_relation_size('send') + pg_indexes_size('receive')) / 1e6`).Scan(&rows, &all, &read); err != nil {
+		select (pg_total_relation_size('send') + pg_total_relation_size('receive')) / 1e6,
+			(pg_total_relation_size('send') + pg_indexes_size('receive')) / 1e6`).Scan(&all, &read); err != nil {
 		return err
 	}
 	s, err := b.startReplica("0,1")
@@ -170,8 +185,7 @@ func (b *bench) memory(ctx context.Context) error {
 		return err
 	})
 	ours := measure.Series{peak}
-	b.AtLeast("Memory: the baseline's tables and indexes, against a replica under load", measure.Series{all}.Over(ours), "x", 100,
-		fmt.Sprintf("%s; %.0f million rows", measure.Against(measure.Series{all}, ours, " MB"), rows/1e6))
+	b.AtLeast("Memory: the baseline's tables and indexes, against a replica under load", measure.Series{all}.Over(ours), "x", 100, measure.Against(measure.Series{all}, ours, " MB"))
 	b.Note("The same, without the heap of `receive`, which the query never reads", measure.Series{read}.Over(ours), "x", measure.Against(measure.Series{read}, ours, " MB"))
 	return err
 }
