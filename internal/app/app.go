@@ -207,7 +207,7 @@ func (p *process) openFront() (url string, _ error) {
 }
 
 func (p *process) newServer(openAPI []byte) *httpd.Server {
-	routes := []httpd.Route{httpd.Static("/openapi.json", httpd.JSON, openAPI)}
+	routes := []httpd.Route{httpd.Static("/openapi.json", httpd.JSON, openAPI), httpd.Readiness(p.whyUnready)}
 	for _, service := range p.services {
 		routes = append(routes, service.Routes()...)
 		p.metrics.registry.MustRegister(service)
