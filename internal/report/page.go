@@ -24,6 +24,7 @@ type Section struct {
 	Figures []Figure
 	Notes   []Note
 	Charts  []Chart // one above another, so that those with the same X line up
+	Flames  []Flame
 	Tables  []Table
 }
 
@@ -34,6 +35,14 @@ type Figure struct{ Label, Value string }
 type Note struct {
 	Tone        Tone
 	Title, Text string
+	Details     []Detail
+}
+
+// A Detail is a labelled part of a note.
+type Detail struct {
+	Label string
+	Lines []string
+	Code  bool
 }
 
 // A Tone is what a colour means.
@@ -72,7 +81,7 @@ func Numbers(first string, rest ...string) []Column {
 var files embed.FS
 
 var layout = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page.html").Funcs(template.FuncMap{"draw": draw}).ParseFS(files, "*"))
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{"draw": draw, "burn": burn}).ParseFS(files, "*"))
 })
 
 // Write writes the page.

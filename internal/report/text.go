@@ -37,17 +37,24 @@ func (t Table) WriteText(w io.Writer) {
 }
 
 // WriteText writes the note for a terminal, as a paragraph.
-func (n Note) WriteText(w io.Writer) {
+func (n Note) WriteText(w io.Writer) { wrap(w, Printable(n.Title)+": ", "  ", n.Text) }
+
+// WriteWrapped writes a paragraph for a terminal, to the right of a margin.
+func WriteWrapped(w io.Writer, margin, text string) {
+	wrap(w, margin, strings.Repeat(" ", len(margin)), text)
+}
+
+func wrap(w io.Writer, first, later, text string) {
 	const width = 100
-	line := Printable(n.Title) + ":"
-	for word := range strings.FieldsSeq(Printable(n.Text)) {
-		if len(line)+len(word) >= width {
+	line, gap := first, ""
+	for word := range strings.FieldsSeq(Printable(text)) {
+		if gap != "" && len(line)+len(word) >= width {
 			_, _ = io.WriteString(w, line+"\n")
-			line = " "
+			line, gap = later, ""
 		}
-		line += " " + word
+		line, gap = line+gap+word, " "
 	}
-	_, _ = io.WriteString(w, line+"\n")
+	_, _ = io.WriteString(w, strings.TrimRight(line, " ")+"\n")
 }
 
 // Printable keeps text to one line that cannot steer a terminal.

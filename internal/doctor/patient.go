@@ -1,0 +1,255 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/evenkeel-go/evenkeel/internal/capture"
+	"github.com/evenkeel-go/evenkeel/internal/doctor/execution"
+	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
+)
+
+// traceMemory bounds one second of a trace. That of a saturated 16-core service is about 20 MiB.
+const traceMemory = 128 << 20
+
+// ownWork is what a program does only because it is being captured.
+var ownWork = []string{
+	"net/http/pprof.", "runtime/pprof.", "runtime/trace.", "runtime.trace", "runtime.(*trace", "runtime.ReadTrace",
+	"runtime.fpTraceback", "runtime.StartTrace", "runtime.StopTrace",
+}
+
+// A patient is a capture, read. Whatever the capture lacks is zero or nil.
+type patient struct {
+	capture   *capture.Capture
+	owner     *stacks.Owner
+	seconds   float64
+	partsRead int
+
+	cpu        stacks.Profile // in cores
+	cpuSeconds float64        // how long that was taken over
+	grossCores float64        // with the capture's own work
+
+	garbage     stacks.Profile // in bytes: over the capture if a cycle fell in it, or else since the start
+	inUse       stacks.Profile
+	censuses    []stacks.Profile
+	creators    map[string]stacks.Frame // of goroutines, by root function
+	contentions stacks.Profile          // block or mutex profiles
+	trace       *execution.Summary
+	stats       []memStats
+	metrics     map[string]any
+
+	heap     heap
+	waits    []wait
+	requests float64 // a second
+	inFlight float64 // the mean number of requests being served
+
+	gaps     []capture.Gap
+	inferred []string
+}
+
+type memStats struct {
+	capture.MemStats
+	at float64
+}
+
+// admit reads every part. One that cannot be read becomes a gap.
+func admit(ctx context.Context, c *capture.Capture, module string, traceTime time.Duration) *patient {
+	p := &patient{capture: c, gaps: append([]capture.Gap{}, c.Gaps...), inferred: []string{}, creators: map[string]stacks.Frame{}}
+	p.readTrace(ctx, traceTime)
+	p.readCPU()
+	p.readHeaps()
+	p.readGoroutines()
+	p.readFigures()
+	for _, f := range p.files(capture.Mutex) {
+		p.contentions = f.Samples
+	}
+	for _, f := range p.files(capture.Block) {
+		if locks := f.Samples.Under(lockCalls...); len(locks) > 0 {
+			p.contentions = locks // these name who waited, which is the better place
+		}
+	}
+
+	p.seconds = cmp.Or(c.Seconds, p.cpuSeconds)
+	if p.trace != nil {
+		p.seconds = cmp.Or(c.Seconds, p.trace.Seconds)
+	}
+	p.owner = stacks.NewOwner(p.allStacks, module)
+	p.heap = p.measureHeap()
+	p.measureWaits()
+	return p
+}
+
+func (p *patient) gap(what, why string) {
+	if !slices.ContainsFunc(p.gaps, func(g capture.Gap) bool { return g.What == what }) {
+		p.gaps = append(p.gaps, capture.Gap{What: what, Why: why})
+	}
+}
+
+func (p *patient) infer(format string, args ...any) {
+	p.inferred = append(p.inferred, fmt.Sprintf(format, args...))
+}
+
+func (p *patient) read(part capture.Part, read func(io.Reader) error) {
+	file, err := p.capture.Open(part)
+	if err == nil {
+		defer file.Close()
+		err = read(file)
+	}
+	if err != nil {
+		p.gap(part.Kind.Title(), err.Error())
+	} else {
+		p.partsRead++
+	}
+}
+
+func (p *patient) files(kind capture.Kind) (files []*stacks.File) {
+	for _, part := range p.capture.Of(kind) {
+		p.read(part, func(r io.Reader) error {
+			f, err := stacks.Read(r, kind)
+			if err == nil {
+				files = append(files, f)
+			}
+			return err
+		})
+	}
+	return files
+}
+
+func (p *patient) readTrace(ctx context.Context, allowed time.Duration) {
+	parts := p.capture.Of(capture.Trace)
+	if len(parts) == 0 {
+		return
+	}
+	if len(parts) > 1 {
+		p.gap("earlier traces", "only the newest trace is read")
+	}
+	p.read(parts[len(parts)-1], func(r io.Reader) error {
+		content, err := capture.Unzipped(r)
+		if err != nil {
+			return err
+		}
+		if p.trace, err = execution.Read(ctx, content, execution.Limits{Memory: traceMemory, Time: allowed}); p.trace != nil && err != nil {
+			p.gap("part of the execution trace", err.Error())
+			return nil
+		}
+		return err
+	})
+}
+
+func (p *patient) readCPU() {
+	for _, f := range p.files(capture.CPU) {
+		if f.Seconds > 0 {
+			p.cpu, p.cpuSeconds = append(p.cpu, f.Samples...), p.cpuSeconds+f.Seconds
+		}
+	}
+	if p.cpuSeconds == 0 && p.trace != nil && len(p.trace.Samples) > 0 {
+		p.cpu, p.cpuSeconds = slices.Clone(p.trace.Samples), p.trace.Seconds
+		p.infer("CPU time is from the samples that another profiler left in the trace.")
+	}
+	for i := range p.cpu {
+		p.cpu[i].Value /= p.cpuSeconds
+	}
+	p.grossCores, p.cpu = p.cpu.Total(), p.cpu.Outside(ownWork...)
+}
+
+// readHeaps allows for a heap profile being as old as the last collection.
+func (p *patient) readHeaps() {
+	heaps := p.files(capture.Heap)
+	if len(heaps) == 0 {
+		return
+	}
+	first, last := heaps[0], heaps[len(heaps)-1]
+	p.inUse, p.garbage = last.InUse.Outside(ownWork...), last.Samples.Outside(ownWork...)
+	if gained := p.garbage.Since(first.Samples); len(gained) > 0 {
+		p.garbage = gained
+	}
+}
+
+func (p *patient) readGoroutines() {
+	for _, f := range p.files(capture.Goroutines) {
+		p.censuses = append(p.censuses, f.Samples.Outside(ownWork...))
+		maps.Copy(p.creators, f.Creators)
+	}
+	for _, f := range p.files(capture.Dump) {
+		maps.Copy(p.creators, f.Creators)
+	}
+}
+
+func (p *patient) readFigures() {
+	for _, part := range p.capture.Of(capture.Stats) {
+		p.read(part, func(r io.Reader) error {
+			stats, err := capture.ParseMemStats(r)
+			if err == nil {
+				p.stats = append(p.stats, memStats{stats, part.At})
+			}
+			return err
+		})
+	}
+	for _, part := range p.capture.Of(capture.Metrics) {
+		p.read(part, func(r io.Reader) error {
+			return json.NewDecoder(io.LimitReader(r, capture.MaxProfileBytes)).Decode(&p.metrics)
+		})
+	}
+}
+
+// metric returns one of runtime/metrics, or zero.
+func (p *patient) metric(name string) float64 {
+	value, _ := p.metrics[name].(float64)
+	return value
+}
+
+func (p *patient) allStacks(yield func(stacks.Stack) bool) {
+	profiles := append([]stacks.Profile{p.cpu, p.garbage, p.inUse, p.contentions}, p.censuses...)
+	for _, profile := range profiles {
+		for _, s := range profile {
+			if !yield(s.Stack) {
+				return
+			}
+		}
+	}
+	if p.trace != nil {
+		for _, w := range p.trace.Waits {
+			if !yield(w.Stack) {
+				return
+			}
+		}
+	}
+}
+
+// cores is the CPU in use. A trace's figure is by the clock, so a profile's is better.
+func (p *patient) cores() float64 {
+	if p.cpuSeconds == 0 && p.trace != nil {
+		return (p.trace.Running + p.trace.Marking) / p.trace.Seconds
+	}
+	return p.cpu.Total()
+}
+
+// sites groups a profile by the user's lines, or if none is in it, by libraries'.
+func (p *patient) sites(profile stacks.Profile) []stacks.Site {
+	if own := profile.Sites(p.owner.Own); len(own) > 0 {
+		return own
+	}
+	return profile.Sites(p.owner.Place)
+}
+
+// top returns the largest site, or the zero Site.
+func top(sites []stacks.Site) stacks.Site {
+	if len(sites) == 0 {
+		return stacks.Site{}
+	}
+	return sites[0]
+}
+
+// ratio is a/b, or zero if b is not above zero.
+func ratio(a, b float64) float64 {
+	if b <= 0 {
+		return 0
+	}
+	return a / b
+}
