@@ -23,8 +23,10 @@ type loadCommands struct {
 	Merge   loadMergeCommand   `cmd:"" help:"Join runs from several machines into one."`
 }
 
-// BeforeReset makes "load --help" show the flags of a test, where kong would only list the three commands.
-func (*loadCommands) BeforeReset(parsed *kong.Context) error {
+func (*loadCommands) BeforeReset(parsed *kong.Context) error { return helpOfDefault(parsed) }
+
+// helpOfDefault makes a group's --help show the flags of its default command, where kong would only list the commands.
+func helpOfDefault(parsed *kong.Context) error {
 	if node := parsed.Selected(); node != nil && node.DefaultCmd != nil {
 		parsed.Path = append(parsed.Path, &kong.Path{Parent: node, Command: node.DefaultCmd, Flags: node.DefaultCmd.Flags})
 	}
@@ -72,7 +74,7 @@ func (c *loadRunCommand) Run(out *output) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Results.checkFiles(c.Request.Tape, c.Request.BodyFile); err != nil {
+	if err := checkResultFiles(c.Results.Save, c.Results.Report, c.Request.Tape, c.Request.BodyFile); err != nil {
 		return err
 	}
 

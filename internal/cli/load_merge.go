@@ -22,7 +22,7 @@ func (c *loadMergeCommand) Run(out *output) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Results.checkFiles(c.Runs...); err != nil {
+	if err := checkResultFiles(c.Results.Save, c.Results.Report, c.Runs...); err != nil {
 		return err
 	}
 	merged, err := load.Merge(runs, c.Results.SLO)

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/evenkeel-go/evenkeel/internal/capture"
 	"github.com/evenkeel-go/evenkeel/internal/config"
@@ -39,14 +34,10 @@ type loadCheckFlags struct {
 }
 
 type loadLinkFlags struct {
-	HTTP2      bool   `name:"http2" help:"Speak HTTP/2, and not HTTP/1.1. On an http URL, it is spoken in the clear."`
-	KeepAlive  bool   `default:"true" negatable:"" help:"Keep connections; without it, each request opens its own."`
-	CA         string `name:"ca" aliases:"cacert,ca-file" placeholder:"FILE" help:"Trust the certificates in this PEM file, and no others."`
-	Cert       string `placeholder:"FILE" help:"Present this client certificate."`
-	Key        string `placeholder:"FILE" help:"Its key, if that is not in the same file."`
-	ServerName string `placeholder:"HOST" help:"Ask TLS for this name, and not the URL's."`
-	Insecure   bool   `short:"k" help:"Accept any certificate."`
-	BusyPoll   bool   `help:"Never sleep: spend whole CPUs on the most exact times (plain HTTP/1.1 on Linux)."`
+	HTTP2     bool     `name:"http2" help:"Speak HTTP/2, and not HTTP/1.1. On an http URL, it is spoken in the clear."`
+	KeepAlive bool     `default:"true" negatable:"" help:"Keep connections; without it, each request opens its own."`
+	TLS       tlsFlags `embed:""`
+	BusyPoll  bool     `help:"Never sleep: spend whole CPUs on the most exact times (plain HTTP/1.1 on Linux)."`
 }
 
 // options returns as much as the flags alone decide.
@@ -70,16 +61,13 @@ func (c *loadRunCommand) options() (httpload.Options, error) {
 		}
 		options.Header = append(options.Header, h)
 	}
-	if c.Link.Key != "" && c.Link.Cert == "" {
-		return options, errors.New("--key needs its --cert")
-	}
 	_, urlErr := httpload.ParseURL(c.URL)
 	_, methodErr := tape.ParseMethod(c.Request.Method)
-	return options, cmp.Or(urlErr, inFlag("method", methodErr))
+	return options, cmp.Or(c.Link.TLS.check(), urlErr, inFlag("method", methodErr))
 }
 
 func (c *loadRunCommand) readFiles(options *httpload.Options, out *output) (err error) {
-	if options.TLS, err = c.Link.tlsConfig(); err != nil {
+	if options.TLS, err = c.Link.TLS.config(); err != nil {
 		return err
 	}
 	if c.Request.BodyFile != "" {
@@ -134,49 +122,6 @@ func readRequestBody(name string) (string, error) {
 		return "", fmt.Errorf("%s is over %d MiB, the most that a body can be", name, tape.MaxBody>>20)
 	}
 	return string(body), err
-}
-
-func (f *loadLinkFlags) tlsConfig() (*tls.Config, error) {
-	settings := &tls.Config{ServerName: f.ServerName, InsecureSkipVerify: f.Insecure}
-	if f.CA != "" {
-		text, err := readPEM(f.CA)
-		if err != nil {
-			return nil, inFlag("ca", err)
-		}
-		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("--ca: %s holds no PEM certificate", f.CA)
-		}
-	}
-	if f.Cert != "" {
-		pair, err := f.keyPair()
-		if err != nil {
-			return nil, err
-		}
-		settings.Certificates = []tls.Certificate{pair}
-	}
-	return settings, nil
-}
-
-func (f *loadLinkFlags) keyPair() (pair tls.Certificate, err error) {
-	cert, certErr := readPEM(f.Cert)
-	key, keyErr := readPEM(cmp.Or(f.Key, f.Cert))
-	if err := cmp.Or(inFlag("cert", certErr), inFlag("key", keyErr)); err != nil {
-		return pair, err
-	}
-	if f.Key == "" && !bytes.Contains(key, []byte("PRIVATE KEY-----")) {
-		return pair, fmt.Errorf("--cert: %s holds no private key; give its file with --key", f.Cert)
-	}
-	pair, err = tls.X509KeyPair(cert, key)
-	return pair, inFlag("cert", err)
-}
-
-// readPEM undoes what Notepad and PowerShell do to a file.
-func readPEM(name string) ([]byte, error) {
-	text, err := os.ReadFile(name)
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
-	return text, err
 }
 
 // pprofPort returns nil if there is none.

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/evenkeel-go/evenkeel/internal/load"
@@ -17,41 +15,6 @@ type loadResultFlags struct {
 	SLO    load.SLO `name:"slo" placeholder:"GOALS" help:"Exit with status 1 unless these hold, as in 'p99<50ms,errors<0.1%,rate>900'."`
 	Save   string   `short:"o" aliases:"output" placeholder:"FILE.json" help:"Also write what --json prints, for compare and merge."`
 	Report string   `placeholder:"FILE.html" help:"Write charts, as one page that works offline."`
-}
-
-// checkFiles finds out before a test, and not after it, that its results cannot be kept.
-func (f *loadResultFlags) checkFiles(inputs ...string) error {
-	if f.Save != "" && f.Save == f.Report {
-		return usageError{"--save and --report name the same file"}
-	}
-	for flag, name := range map[string]string{"save": f.Save, "report": f.Report} {
-		if name != "" {
-			if err := checkWritable(name, inputs); err != nil {
-				return inFlag(flag, err)
-			}
-		}
-	}
-	return nil
-}
-
-func checkWritable(name string, inputs []string) error {
-	existing, statErr := os.Stat(name)
-	for _, input := range inputs {
-		if read, err := os.Stat(input); err == nil && statErr == nil && os.SameFile(existing, read) {
-			return fmt.Errorf("%s is also read by this command; name another file", name)
-		}
-	}
-	if statErr == nil && existing.Mode()&fs.ModeNamedPipe != 0 {
-		return nil // its reader would take a trial for the end
-	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	if err = file.Close(); errors.Is(statErr, fs.ErrNotExist) {
-		return os.Remove(name)
-	}
-	return err
 }
 
 // deliver saves first, since a closed pipe on standard output ends the process.
@@ -65,17 +28,6 @@ func (f *loadResultFlags) deliver(r *load.Result, out *output) error {
 		return errors.New("the SLO was missed")
 	}
 	return err
-}
-
-func writeResult(name string, write func(io.Writer) error) error {
-	if name == "" {
-		return nil
-	}
-	var text bytes.Buffer
-	if err := write(&text); err != nil {
-		return err
-	}
-	return os.WriteFile(name, text.Bytes(), 0o666)
 }
 
 func readLoadResults(names ...string) (results []*load.Result, err error) {

@@ -2,10 +2,7 @@ package doctor
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
@@ -102,17 +99,4 @@ func caveats(before, after *Report) []string {
 		}
 	}
 	return found
-}
-
-// ReadReport reads a report from its JSON.
-func ReadReport(r io.Reader) (*Report, error) {
-	const mostBytes = 16 << 20
-	var report Report
-	if err := json.NewDecoder(io.LimitReader(r, mostBytes)).Decode(&report); err != nil {
-		return nil, fmt.Errorf("it is not what doctor --json prints: %w", err)
-	}
-	if report.State == "" || report.Findings == nil || report.State == Sick && len(report.Findings) == 0 {
-		return nil, errors.New("it is not what doctor --json prints")
-	}
-	return &report, nil
 }

@@ -46,7 +46,7 @@ func Examine(ctx context.Context, c *capture.Capture, options Options) (*Report,
 	p.noteBlindSpots()
 
 	r := &Report{
-		Target: c.Target, Started: c.Started, Seconds: p.seconds, Findings: findings, Vitals: p.vitals(),
+		Version: reportVersion, Target: c.Target, Started: c.Started, Seconds: p.seconds, Findings: findings, Vitals: p.vitals(),
 		Unexamined: p.gaps, Inferred: p.inferred, Profiles: p.profiles(), Owner: p.owner,
 	}
 	if p.trace != nil {

@@ -15,6 +15,7 @@ import (
 
 // A Report is all that was learned from one capture.
 type Report struct {
+	Version int       `json:"version"`
 	Target  string    `json:"target"`
 	Started time.Time `json:"started,omitzero"`
 	Seconds float64   `json:"seconds"`
@@ -30,6 +31,16 @@ type Report struct {
 	Profiles []Profile         `json:"-"`
 	Timeline []execution.Slice `json:"-"` // none without a trace
 	Owner    *stacks.Owner     `json:"-"`
+}
+
+// Worst returns the severity of the worst finding, or none.
+func (r *Report) Worst() (worst Severity) {
+	for _, f := range r.Findings {
+		if f.Severity.AtLeast(worst) {
+			worst = f.Severity
+		}
+	}
+	return worst
 }
 
 // A State is a report in one word.

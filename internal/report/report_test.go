@@ -46,8 +46,11 @@ func TestLinesHaveGapsAndEnds(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	const odd = "\"></title><script>\x1b[2J"
+	flame := Flame{Title: odd, Format: Number}
+	flame.Add([]Call{{Name: odd}}, 1)
 	section := Section{
-		Title: odd, Text: odd, Figures: []Figure{{odd, odd}}, Notes: []Note{{odd, odd, odd}},
+		Title: odd, Text: odd, Figures: []Figure{{odd, odd}}, Notes: []Note{{odd, odd, odd, []Detail{{odd, []string{odd}, true}}}},
+		Flames: []Flame{flame},
 		Charts: []Chart{{Title: odd, Lines: []Line{{Name: odd, Points: []Point{{1, 1}}}}, Bands: []Band{{odd, 0, 1}}}, {}},
 		Tables: []Table{{Numbers("name", "n"), [][]string{{odd, "1"}}}},
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -21,7 +22,7 @@ var (
 	atExit   []func() // stop the servers that tests share
 )
 
-// Main is the TestMain of a package that uses [Binary], [Serve] or [Database].
+// Main is the TestMain of a package that uses [Binary], [Program], [Serve] or [Database].
 func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "evenkeel-test-")
 	if err != nil {
@@ -45,20 +46,20 @@ func needMain(tb testing.TB) {
 // Binary returns the path of the binary, which is built on first use.
 func Binary(tb testing.TB) string {
 	tb.Helper()
+	return Program(tb, module+"/cmd/evenkeel", fmt.Sprintf("-race=%t", Race), "-ldflags=-X "+module+"/internal/app.version="+Version)
+}
+
+var builds sync.Map // of func() ([]byte, error), by package
+
+// Program returns the path of a main package's binary, which is built on first use.
+func Program(tb testing.TB, pkg string, flags ...string) string {
+	tb.Helper()
 	needMain(tb)
-	path, err := build()
-	if err != nil {
-		tb.Fatal(err)
+	path := filepath.Join(buildDir, filepath.Base(pkg)+".exe") // Windows needs the suffix, and others do not mind
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", path, "-buildvcs=false"}, flags, []string{pkg})...)
+	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(cmd.CombinedOutput))
+	if out, err := build.(func() ([]byte, error))(); err != nil {
+		tb.Fatalf("build %s: %v\n%s", pkg, err, out)
 	}
 	return path
 }
-
-var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(buildDir, "evenkeel.exe") // Windows needs the suffix, and others do not mind
-	cmd := exec.Command("go", "build", "-o", path, "-buildvcs=false", fmt.Sprintf("-race=%t", Race),
-		"-ldflags=-X "+module+"/internal/app.version="+Version, module+"/cmd/evenkeel")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build the binary: %w\n%s", err, out)
-	}
-	return path, nil
-})

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+)
+
+func concatenation(cured bool) http.HandlerFunc {
+	debug.SetGCPercent(800)
+	return func(w http.ResponseWriter, _ *http.Request) {
+		const rows, row = 1000, "<li>a bicycle</li>"
+		var text string
+		if cured {
+			text = strings.Repeat(row, rows)
+		} else {
+			for range rows {
+				text += row // concatenation
+			}
+		}
+		io.WriteString(w, text[:100])
+		honestWork(w, 32)
+	}
+}
+
+func hotspot(cured bool) http.HandlerFunc {
+	ids, known := make([]int, 3000), map[int]bool{}
+	for i := range ids {
+		ids[i], known[i] = i, true
+	}
+	return func(w http.ResponseWriter, _ *http.Request) {
+		found := 0
+		for _, id := range ids {
+			if cured && known[id] || !cured && contains(ids, id) {
+				found++
+			}
+		}
+		fmt.Fprintln(w, found)
+		honestWork(w, 64)
+	}
+}
+
+// contains is one line, so that every sample falls on it.
+func contains(ids []int, id int) bool { i := 0; for i < len(ids) && ids[i] != id { i++ }; return i < len(ids) } // hotspot
+
+// fanOut is sized for a large host, and run on a small share of one.
+func fanOut(cured bool) http.HandlerFunc {
+	if runtime.GOMAXPROCS(32); cured {
+		runtime.GOMAXPROCS(1)
+	}
+	return func(w http.ResponseWriter, _ *http.Request) {
+		var shards sync.WaitGroup
+		for range 32 {
+			shards.Go(func() { honestWork(io.Discard, 512) })
+		}
+		shards.Wait()
+	}
+}
