@@ -30,7 +30,7 @@ func checkAllocation(p *patient) []Finding {
 	}
 	h, bytesShare := &p.heap, maker.Value/p.garbage.Total()
 	making := p.cpu.Under(allocatorCalls...).Outside(cycleWork...).Where(func(s stacks.Stack) bool { return p.ownFunction(s) == maker.Frame }).Total()
-	collecting := bytesShare * (h.cores + p.cpu.Under("runtime.bgsweep").Total())
+	collecting := bytesShare * (h.cores*h.natural(p.capture.ForcedGC) + p.cpu.Under("runtime.bgsweep").Total())
 	share := ratio(making+collecting, p.cores())
 
 	f := Finding{
@@ -48,7 +48,7 @@ func checkAllocation(p *patient) []Finding {
 		return []Finding{f}
 	case share < garbageNote || making+collecting < leastGarbageCores/4:
 		return nil
-	case share >= garbageWarning && making+collecting >= leastGarbageCores:
+	case p.surely(share) >= garbageWarning && making+collecting >= leastGarbageCores:
 		f.Severity = grade(ratio(making, p.cores()), 0, garbageCritical)
 	}
 	if p.cpuSeconds > 0 {

@@ -22,16 +22,16 @@ func checkMarkAssist(p *patient) []Finding {
 		Summary:  fmt.Sprintf("Goroutines spend %s of their running time on the collector's work, since they allocate faster than it marks.", SpellShare(h.assists)),
 		Evidence: []string{fmt.Sprintf("%s of the assists are at %s", SpellShare(ratio(helper.Value, assists.Total())), brief(helper.Frame))},
 		Location: helper.Frame,
-		Advice:   "Allocate less at that line, by reusing its memory, or raise GOGC.",
+		Advice:   "Allocate less at that line, by reusing its memory, or give the collector more headroom.",
 		cost:     h.cores,
 		explains: func(f Finding) bool {
 			return f.Kind == GCFrequency && h.live >= tinyHeap && !h.isTight() && h.forced == 0 || isSaturation(f)
 		},
 	}
-	if h.rate == 0 || h.live == 0 {
+	if h.rate == 0 || h.live == 0 || h.isTight() {
 		return []Finding{f.saves(ratio(assists.Total(), p.cores()), OfCPU, ", if the assists end")}
 	}
-	gogc, goal := h.gogcFor(max(h.live+4*h.headroom(), 64*mebibyte))
+	gogc, goal := h.gogcFor(h.roomyGoal())
 	f.Evidence = append(f.Evidence, h.cycleEvidence(), h.sizeEvidence())
 	f.Setting = fmt.Sprintf("GOGC=%d", gogc)
 	f.Advice = fmt.Sprintf("Allocate less at that line, by reusing its memory. Or give the collector headroom with GOGC=%d, for a heap of about %s.", gogc, SpellBytes(goal))

@@ -15,9 +15,10 @@ const (
 
 // A dialler is a line that keeps opening connections.
 type dialler struct {
-	at    stacks.Frame
-	rate  float64
-	stack stacks.Stack
+	at          stacks.Frame
+	rate        float64
+	first, last float64
+	stack       stacks.Stack
 }
 
 func (p *patient) diallers() (found []dialler) {
@@ -26,18 +27,21 @@ func (p *patient) diallers() (found []dialler) {
 	}
 	for _, d := range p.trace.Dials {
 		whole := slices.Concat(d.Stack, d.Origin)
-		if d.Last-d.First < p.trace.Seconds/2 || whole.Has("net.(*Resolver).") { // a pool that fills, or a lookup
+		if whole.Has("net.(*Resolver).") {
 			continue
 		}
 		at := p.placeOf(d.Stack, d.Origin)
 		i := slices.IndexFunc(found, func(other dialler) bool { return other.at == at })
 		if i < 0 {
-			i, found = len(found), append(found, dialler{at: at, stack: whole})
+			i, found = len(found), append(found, dialler{at: at, stack: whole, first: d.First})
 		}
-		found[i].rate += float64(d.Count) / p.trace.Seconds
+		f := &found[i]
+		f.rate, f.first, f.last = f.rate+float64(d.Count)/p.trace.Seconds, min(f.first, d.First), max(f.last, d.Last)
 	}
 	slices.SortStableFunc(found, func(a, b dialler) int { return cmp.Compare(b.rate, a.rate) })
-	return slices.DeleteFunc(found, func(d dialler) bool { return d.rate < frequentDials })
+	return slices.DeleteFunc(found, func(d dialler) bool {
+		return d.rate < frequentDials || d.last-d.first < p.trace.Seconds/2 // as when a pool fills
+	})
 }
 
 // checkDials finds connections that are opened for one call and not kept.

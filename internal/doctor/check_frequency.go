@@ -26,8 +26,7 @@ func checkGCFrequency(p *patient) []Finding {
 		return nil
 	}
 
-	// Aim at about a cycle a second, in 64 to 256 MiB.
-	gogc, goal := h.gogcFor(min(max(h.live+h.allocated, 64*mebibyte, 4*h.goal), max(256*mebibyte, 4*h.goal)))
+	gogc, goal := h.gogcFor(h.roomyGoal())
 	summary := fmt.Sprintf("A live heap of only %s is collected %s times a second.", SpellBytes(h.live), number(h.rate))
 	if lowGOGC && h.live >= tinyHeap {
 		gogc, goal = h.gogcFor(2 * h.live)
@@ -72,5 +71,5 @@ func forcedCycles(p *patient) (Finding, bool) {
 	if h.live >= smallHeap { // then it is the marking that is dear, and that has its own finding
 		f.cost, f.Severity = 0, grade(h.forced, 1, frequentCycles)
 	}
-	return f.saves(h.share*(1-ratio(ratio(h.allocated, h.goal-h.live), h.rate)), OfCPU, ""), true
+	return f.saves(h.share*(1-h.natural(false)), OfCPU, ""), true
 }

@@ -7,7 +7,7 @@ import (
 
 const (
 	// One function's share of CPU.
-	hotspotNote, hotspotWarning, hotspotCritical = 0.35, 0.55, 0.80
+	hotspotNote, hotspotWarning, hotspotCritical = 0.35, 0.50, 0.80
 	leastHotSamples                              = 15
 	// A function is slow if it takes so many cores, or so many seconds of each request.
 	hotCores, hotRequest = 0.25, 0.002
@@ -41,7 +41,7 @@ func checkHotspot(p *patient) []Finding {
 		f.Evidence[0] += ", which is " + SpellSeconds(perRequest) + " a request"
 	}
 	if perRequest >= hotRequest || hot.Value >= hotCores && (perRequest == 0 || perRequest >= cheapRequest) {
-		f.Severity = grade(share, hotspotWarning, hotspotCritical)
+		f.Severity = grade(p.surely(share), hotspotWarning, hotspotCritical)
 	}
 	for _, line := range lines[:min(3, len(lines))] {
 		if line.Value < hot.Value/10 {

@@ -76,7 +76,7 @@ func poolFinding(p *patient, q queue, empty *pool) Finding {
 	f := Finding{
 		Kind: PoolWait, Severity: p.gradeQueue(q),
 		Summary:  fmt.Sprintf("Goroutines wait for a connection from the %s pool, in %s.", empty.name, q.at.Name()),
-		Evidence: append(p.waitEvidence(q), "calls were under way on "+number(math.Round(10*inUse)/10)+" connections at any moment"),
+		Evidence: append(p.waitEvidence(q), "the mean number of connections with a call under way was "+number(math.Round(10*inUse)/10)),
 		Location: q.at,
 		Advice: fmt.Sprintf("Raise %s towards %.0f, if the server can take that many, or hold each connection for less time. Check that %s on every path.",
 			empty.limit, math.Ceil(inUse+q.waiters), empty.unclosed),

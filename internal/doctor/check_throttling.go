@@ -13,10 +13,13 @@ const (
 	crowdedThreads, crowding = 2.5, 2.5
 	// The waits for a CPU, in seconds, of a program whose own work fills its CPUs.
 	saturatedMean, saturatedP99 = 0.002, 0.015
+	saturatedCores              = 0.5
 )
 
 // isSaturation reports whether a finding only says that the CPUs are full, which whatever fills them explains.
-func isSaturation(f Finding) bool { return f.Kind == CPUThrottling && f.Setting == "" }
+func isSaturation(f Finding) bool {
+	return f.Kind == CPUThrottling && f.Setting == "" && f.Severity != Note
+}
 
 // checkThrottling finds goroutines that are ready and cannot run.
 func checkThrottling(p *patient) []Finding {
@@ -46,7 +49,7 @@ func checkThrottling(p *patient) []Finding {
 	stalled := p.stalledByQuota()
 	// Delay that comes of the machine's other work is not the program's.
 	own := ratio(got, threads)
-	saturated := threads >= 0.8*float64(t.Procs) && t.Delay.Mean*own >= saturatedMean && t.Delay.P99*own >= saturatedP99
+	saturated := threads >= 0.8*float64(t.Procs) && got >= saturatedCores && t.Delay.Mean*own >= saturatedMean && t.Delay.P99*own >= saturatedP99
 
 	switch {
 	case stalled > 0 || given && got >= 0.8*quota && float64(t.Procs) > math.Ceil(quota):
@@ -67,7 +70,7 @@ func checkThrottling(p *patient) []Finding {
 	case threads >= 0.5 && own <= 0.5:
 		f.Severity, f.Summary = Note, "The machine is busy with other work, which makes every time in this report longer."
 		f.Advice, f.Location = "Give the program CPUs of its own, or move its neighbours. A load generator on the same machine counts.", top(p.sites(p.cpu)).Frame
-		return []Finding{f.saves(1-own, OfTime, " on a CPU")}
+		return []Finding{f.saves(1-own, OfTime, " of work on a CPU")}
 	}
 	return nil
 }
@@ -103,7 +106,7 @@ func overQuota(p *patient, f Finding, quota, stalled float64) Finding {
 		return f.saves(stalled, OfTime, ", if it is no longer frozen")
 	}
 	threads := p.trace.ProcsBusy / p.trace.Seconds
-	return f.saves(1-ratio(quota, max(threads, quota)), OfTime, " once begun; only more CPU shortens the queue")
+	return f.saves(1-ratio(quota, max(threads, quota)), OfTime, " of work once begun; only more CPU shortens the queue")
 }
 
 func fullCPUs(p *patient, f Finding, queued float64) Finding {

@@ -74,6 +74,22 @@ func (h *heap) addStats(p *patient) {
 // headroom is the garbage that one cycle collects. A collector that cannot keep up overshoots its goal.
 func (h *heap) headroom() float64 { return max(h.goal-h.live, ratio(h.allocated, h.rate)) }
 
+// natural is the share of the cycles that garbage called for.
+func (h *heap) natural(oneWasForced bool) float64 {
+	if h.forced == 0 && !oneWasForced || h.goal <= h.live {
+		return 1
+	}
+	return min(1, ratio(h.allocated/(h.goal-h.live), h.rate))
+}
+
+// roomyGoal is the heap's goal to advise. For a small heap, that aims at a cycle a second, in 64 to 256 MiB.
+func (h *heap) roomyGoal() float64 {
+	if h.live >= smallHeap {
+		return h.live + 4*h.headroom()
+	}
+	return max(min(h.live+h.allocated, 256*mebibyte), 64*mebibyte, 4*h.goal)
+}
+
 // gainAt is the share of CPU that would be saved with the heap's goal there.
 func (h *heap) gainAt(goal float64) float64 {
 	return h.share * max(0, 1-ratio(h.headroom(), goal-h.live))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -158,15 +159,16 @@ func (p *patient) readCPU() {
 	p.grossCores, p.cpu = p.cpu.Total(), p.cpu.Outside(ownWork...)
 }
 
-// readHeaps allows for a heap profile being as old as the last collection.
+// readHeaps takes garbage to be what was freed. A heap profile is a collection or two
+// old, so what it gains in allocations may be only what the program loaded as it started.
 func (p *patient) readHeaps() {
 	heaps := p.files(capture.Heap)
 	if len(heaps) == 0 {
 		return
 	}
 	first, last := heaps[0], heaps[len(heaps)-1]
-	p.inUse, p.garbage = last.InUse.Outside(ownWork...), last.Samples.Outside(ownWork...)
-	if gained := p.garbage.Since(first.Samples); len(gained) > 0 {
+	p.inUse, p.garbage = last.InUse.Outside(ownWork...), last.Samples.Since(last.InUse).Outside(ownWork...)
+	if gained := p.garbage.Since(first.Samples.Since(first.InUse)); len(gained) > 0 {
 		p.garbage = gained
 	}
 }
@@ -228,6 +230,19 @@ func (p *patient) cores() float64 {
 		return (p.trace.Running + p.trace.Marking) / p.trace.Seconds
 	}
 	return p.cpu.Total()
+}
+
+// surely returns the least that a share of the CPU is likely to be, given how few samples it may rest on.
+func (p *patient) surely(share float64) float64 {
+	const z = 2 // standard errors, in Wilson's interval
+	var n float64
+	for _, s := range p.cpu {
+		n += s.Count
+	}
+	if share = min(share, 1); n == 0 {
+		return share
+	}
+	return (n*share + z*z/2 - z*math.Sqrt(n*share*(1-share)+z*z/4)) / (n + z*z)
 }
 
 // sites groups a profile by the user's lines, or if none is in it, by libraries'.

@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +33,7 @@ type patient struct {
 	advice  string // is part of the mend
 	forceGC bool
 	sql     bool
+	oneCPU  bool
 }
 
 // These use CPU, and so run one at a time.
@@ -41,7 +44,8 @@ var workers = []patient{
 	{name: "assists", kind: doctor.MarkAssist, rate: 6, advice: "Allocate less"},
 	{name: "limit", kind: doctor.MemoryLimit, rate: 200, advice: "GOMEMLIMIT="},
 	{name: "concatenation", kind: doctor.Allocation, rate: 80, advice: "Reuse"},
-	{name: "hotspot", kind: doctor.CPUHotspot, rate: 100, advice: "Do less"},
+	{name: "hotspot", kind: doctor.CPUHotspot, rate: 70, advice: "Do less"},
+	{name: "fan-out", kind: doctor.CPUThrottling, rate: 3, advice: "GOMAXPROCS=1", oneCPU: true},
 }
 
 var waiters = []patient{
@@ -73,7 +77,13 @@ func TestPatients(t *testing.T) {
 }
 
 func (p patient) check(t *testing.T) {
-	sick, cured := p.examine(t, "sick"), p.examine(t, "cured")
+	var sick, cured *doctor.Report
+	var twins sync.WaitGroup
+	twins.Go(func() { t.Run("sick", func(t *testing.T) { sick = p.examine(t, "sick") }) })
+	twins.Go(func() { t.Run("cured", func(t *testing.T) { cured = p.examine(t, "cured") }) })
+	if twins.Wait(); sick == nil || cured == nil {
+		t.SkipNow() // one has failed or been skipped, and has said why
+	}
 	if len(sick.Findings) == 0 {
 		t.Fatalf("nothing is found:\n%s", text(sick))
 	}
@@ -146,10 +156,13 @@ type program struct {
 	stop func()
 }
 
-func (p patient) start(t *testing.T, state string, wrapper ...string) program {
+func (p patient) start(t *testing.T, state string) program {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	words := slices.Concat(wrapper, []string{testenv.Program(t, "./testdata/patient"), p.name, state})
+	words := []string{testenv.Program(t, "./testdata/patient"), p.name, state}
+	if p.oneCPU {
+		words = append(onOneCPU(t, state == "sick"), words...)
+	}
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Env = append(os.Environ(), "GOGC=100", "GOMEMLIMIT=off", "GOMAXPROCS=2", "BACKEND_URL="+backEnd(t))
 	if p.sql {
@@ -181,6 +194,18 @@ func (p patient) start(t *testing.T, state string, wrapper ...string) program {
 		time.Sleep(400 * time.Millisecond) // pools fill
 	}
 	return program{url, cmd.Process.Pid, stop}
+}
+
+// onOneCPU returns a command that runs another on the first CPU that this test may use, or on the last.
+func onOneCPU(t *testing.T, first bool) []string {
+	affinity, err := exec.Command("taskset", "-cp", strconv.Itoa(os.Getpid())).Output()
+	testenv.Need(t, "taskset", err, "it is in Linux's util-linux")
+	_, list, _ := strings.Cut(string(affinity), ":")
+	cpus := regexp.MustCompile(`\d+`).FindAllString(list, -1)
+	if !first {
+		slices.Reverse(cpus)
+	}
+	return []string{"taskset", "-c", cpus[0]}
 }
 
 func request(ctx context.Context, transport *http.Transport, url string, due <-chan time.Time) {

@@ -68,7 +68,7 @@ func grade(value, warning, critical float64) Severity {
 // saves sets what the mend would gain, and says how if that is not plain.
 func (f Finding) saves(share float64, of Measure, how string) Finding {
 	f.GainShare, f.GainOf = min(1, max(0, share)), of
-	what := map[Measure]string{OfCPU: " of the CPU", OfTime: " of the time that its work takes", OfGoroutines: " of its goroutines"}
+	what := map[Measure]string{OfCPU: " of the CPU", OfTime: " of the latency", OfGoroutines: " of its goroutines"}
 	f.Gain = "about " + SpellShare(f.GainShare) + what[of] + how
 	return f
 }

@@ -47,7 +47,7 @@ func (p *patient) profiles() (profiles []Profile) {
 	for _, profile := range []Profile{
 		{"CPU", counted("cores"), p.cpu},
 		{"Waiting in requests, or for locks, pools and calls", counted("goroutines"), waiting},
-		{"Allocated", SpellBytes, p.garbage},
+		{"Garbage", SpellBytes, p.garbage},
 		{"Live heap", SpellBytes, p.inUse},
 		{"Goroutines", counted("goroutines"), goroutines},
 	} {

@@ -107,11 +107,15 @@ func queues[K comparable](p *patient, key func(wait) (K, bool)) (found []queue) 
 
 func (p *patient) queueOf(waits []wait) queue {
 	q := queue{wait: slices.MaxFunc(waits, func(a, b wait) int { return cmp.Compare(a.waiters, b.waiters) })}
+	largest := q.wait
 	q.waiters, q.idle, q.ended = 0, 0, 0
 	var begun float64
 	var lines stacks.Profile
 	for _, w := range waits {
-		q.waiters, q.idle, q.ended, begun = q.waiters+w.waiters, q.idle+w.idle, q.ended+w.ended, begun+ratio(w.waiters, w.mean)
+		q.waiters, q.idle = q.waiters+w.waiters, q.idle+w.idle
+		if w.mean >= largest.mean/10 || w.waiters >= largest.waiters/10 { // or else it is a step of a call, such as its write
+			q.ended, begun = q.ended+w.ended, begun+ratio(w.waiters, w.mean)
+		}
 		lines = append(lines, stacks.Sample{Stack: stacks.Stack{p.placeOf(w.stack, w.origin)}, Value: w.waiters})
 	}
 	q.mean, q.places = ratio(q.waiters, begun), lines.Sites(func(s stacks.Stack) stacks.Frame { return s[0] })

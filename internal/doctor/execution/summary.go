@@ -52,12 +52,8 @@ type Wait struct {
 	Seconds float64
 	Idle    float64 // the part in which a CPU had nothing to run
 	Ended   int
-	Slow    int // of those that ended, how many took SlowWait
 	Open    int // how many had not ended when the trace did
 }
-
-// SlowWait is the time from which a wait counts as slow, in seconds.
-const SlowWait = 0.030
 
 // A Dial is the connections opened at one stack.
 type Dial struct {

@@ -22,6 +22,7 @@ type place struct {
 	stack     stacks.Stack
 	root      string
 	dials     bool
+	interim   bool // it wakes a goroutine that at once waits again
 	request   bool // starting this function marks a request
 	ancestors int  // if it is an origin: how many go statements it has
 }
@@ -67,6 +68,7 @@ func (t *table) intern(s stacks.Stack) *place {
 		return t.unknown
 	}
 	p := &place{stack: slices.Clone(s), root: s.Root().Function, dials: s.Has("syscall.connect", "internal/poll.(*FD).ConnectEx")}
+	p.interim = s.Has("net/http.(*persistConn).writeLoop")
 	// net/http starts a goroutine for each request: to run it, or to see whether its client has gone.
 	p.request = s[0].Function == "net/http.(*connReader).startBackgroundRead" ||
 		strings.HasSuffix(s[0].Function, "erverConn).scheduleHandler") ||

@@ -214,16 +214,17 @@ func (t *tally) leave(g *goroutine, e *trace.Event) {
 			w.Open++
 			return
 		}
-		if w.Ended++; spent >= SlowWait {
-			w.Slow++
-		}
+		waker := t.table.unknown
 		if g.state == trace.GoWaiting {
-			waker := t.table.place(e.Stack())
-			if w.lead == 0 {
-				w.waker = waker
-			}
-			w.lead += sign(w.waker == waker)
+			waker = t.table.place(e.Stack())
 		}
+		if waker.interim {
+			return
+		}
+		if w.Ended++; w.lead == 0 {
+			w.waker = waker
+		}
+		w.lead += sign(w.waker == waker)
 	}
 }
 

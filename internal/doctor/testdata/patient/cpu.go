@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -28,7 +29,7 @@ func concatenation(cured bool) http.HandlerFunc {
 }
 
 func hotspot(cured bool) http.HandlerFunc {
-	ids, known := make([]int, 3000), map[int]bool{}
+	ids, known := make([]int, 5000), map[int]bool{}
 	for i := range ids {
 		ids[i], known[i] = i, true
 	}
@@ -40,23 +41,36 @@ func hotspot(cured bool) http.HandlerFunc {
 			}
 		}
 		fmt.Fprintln(w, found)
-		honestWork(w, 64)
+		honestWork(w, 32)
 	}
 }
 
-// contains is one line, so that every sample falls on it.
-func contains(ids []int, id int) bool { i := 0; for i < len(ids) && ids[i] != id { i++ }; return i < len(ids) } // hotspot
+func contains(ids []int, id int) bool {
+	return slices.Index(ids, id) >= 0 // hotspot
+}
+
+// quota does a burst of work on every CPU. A quota of one core never stops one thread.
+func quota(cured bool) http.HandlerFunc {
+	if cured {
+		runtime.GOMAXPROCS(1)
+	}
+	return shards(16)
+}
 
 // fanOut is sized for a large host, and run on a small share of one.
 func fanOut(cured bool) http.HandlerFunc {
 	if runtime.GOMAXPROCS(32); cured {
 		runtime.GOMAXPROCS(1)
 	}
-	return func(w http.ResponseWriter, _ *http.Request) {
-		var shards sync.WaitGroup
-		for range 32 {
-			shards.Go(func() { honestWork(io.Discard, 512) })
+	return shards(32)
+}
+
+func shards(n int) http.HandlerFunc {
+	return func(http.ResponseWriter, *http.Request) {
+		var all sync.WaitGroup
+		for range n {
+			all.Go(func() { honestWork(io.Discard, 1024) })
 		}
-		shards.Wait()
+		all.Wait()
 	}
 }

@@ -41,13 +41,13 @@ func render(size int) {
 }
 
 func smallHeap(cured bool) http.HandlerFunc {
-	keep(linked(40_000))
+	keep(linked(100_000))
 	if cured {
 		debug.SetGCPercent(2000)
 	}
 	return func(w http.ResponseWriter, _ *http.Request) {
-		render(200 << 10)
-		honestWork(w, 64)
+		render(400 << 10)
+		honestWork(w, 96)
 	}
 }
 
@@ -89,7 +89,7 @@ func assists(cured bool) http.HandlerFunc {
 				render(len(reused))
 			}
 		}
-		honestWork(w, 512)
+		honestWork(w, 256)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 
 var patients = map[string]func(cured bool) http.HandlerFunc{
 	"small-heap": smallHeap, "forced-cycles": forcedCycles, "pointers": pointers, "assists": assists, "limit": limit,
-	"concatenation": concatenation, "hotspot": hotspot, "fan-out": fanOut,
+	"concatenation": concatenation, "hotspot": hotspot, "fan-out": fanOut, "quota": quota,
 	"mutex": mutex, "read-write-mutex": readWriteMutex,
 	"sql-pool": sqlPool, "open-rows": openRows, "pgx-pool": pgxPool, "http-pool": httpPool, "dialling": dialling, "open-bodies": openBodies,
 	"slow-call": slowCall, "many-queries": manyQueries, "abandoned-send": abandonedSend, "watchers": watchers,
@@ -44,13 +44,15 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// honestWork is what a request is for: so many KiB go through three steps.
+// honestWork is what a request is for: so many KiB go through each of five steps.
 func honestWork(w io.Writer, kib int) {
-	fmt.Fprintln(w, authorise(kib), price(kib), sign(kib))
+	fmt.Fprintln(w, authorise(kib), find(kib), price(kib), rank(kib), sign(kib))
 }
 
 var block [1 << 20]byte
 
-func authorise(kib int) byte { return sha256.Sum256(block[:kib<<10])[0] }
-func price(kib int) byte     { return sha256.Sum256(block[:kib<<10])[1] }
-func sign(kib int) byte      { return sha256.Sum256(block[:kib<<10])[2] }
+func authorise(kib int) byte { return sha256.Sum256(block[:kib<<10])[0] } // fan-out quota
+func find(kib int) byte      { return sha256.Sum256(block[:kib<<10])[1] } // fan-out quota
+func price(kib int) byte     { return sha256.Sum256(block[:kib<<10])[2] } // fan-out quota
+func rank(kib int) byte      { return sha256.Sum256(block[:kib<<10])[3] } // fan-out quota
+func sign(kib int) byte      { return sha256.Sum256(block[:kib<<10])[4] } // fan-out quota
