@@ -61,6 +61,7 @@ type sitting struct {
 	ended   context.Context
 	history *history
 	desk    desk
+	clinic  *clinic
 }
 
 // New returns a console that is not yet open.
@@ -70,7 +71,7 @@ func New(o Options) *Console { return &Console{Options: o} }
 // and waits for them.
 func (c *Console) Open(ctx context.Context, services Services) (shut func()) {
 	ctx, end := context.WithCancel(ctx)
-	s := &sitting{Options: c.Options, Services: services, ended: ctx, history: newHistory(c.Metrics, services.Owners)}
+	s := &sitting{Options: c.Options, Services: services, ended: ctx, history: newHistory(c.Metrics, services.Owners), clinic: newClinic()}
 	var sampling sync.WaitGroup
 	sampling.Go(func() { s.history.run(ctx) })
 	c.set(s)
@@ -127,6 +128,9 @@ var routes = []route{
 
 	{"GET /gateway", "gateway", func(s *sitting, _ *http.Request) (any, error) { return s.Gateway.Status(), nil }},
 	{"POST /gateway/graphql", "gateway", (*sitting).tryQuery},
+
+	{"GET /recordings/{id}", "flight", (*sitting).findings},
+	{"GET /recordings/{id}/report", "flight", (*sitting).report},
 }
 
 // Data serves what is under /console/api/.
