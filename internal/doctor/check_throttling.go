@@ -55,7 +55,7 @@ func checkThrottling(p *patient) []Finding {
 	case stalled > 0 || given && got >= 0.8*quota && float64(t.Procs) > math.Ceil(quota):
 		if !given {
 			quota = got
-			p.infer("A CPU quota of about %s cores is inferred from stalls that end every 100 ms. --cpu-quota gives the real one.", number(quota))
+			p.infer("A CPU quota is inferred from stalls that end every 100 ms. It is at least the %s cores in use; --cpu-quota gives the real one.", number(quota))
 		}
 		return []Finding{overQuota(p, f, quota, stalled)}
 	case t.Procs >= 4 && threads >= crowdedThreads && threads >= crowding*got:

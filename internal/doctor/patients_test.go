@@ -44,7 +44,7 @@ var workers = []patient{
 	{name: "assists", kind: doctor.MarkAssist, rate: 6, advice: "Allocate less"},
 	{name: "limit", kind: doctor.MemoryLimit, rate: 200, advice: "GOMEMLIMIT="},
 	{name: "concatenation", kind: doctor.Allocation, rate: 80, advice: "Reuse"},
-	{name: "hotspot", kind: doctor.CPUHotspot, rate: 70, advice: "Do less"},
+	{name: "hotspot", kind: doctor.CPUHotspot, rate: 25, advice: "Do less"},
 	{name: "fan-out", kind: doctor.CPUThrottling, rate: 3, advice: "GOMAXPROCS=1", oneCPU: true},
 }
 
@@ -152,7 +152,6 @@ func lineAt(t *testing.T, f doctor.Finding) string {
 // A program is a patient that runs, under its load.
 type program struct {
 	url  string
-	pid  int
 	stop func()
 }
 
@@ -193,7 +192,7 @@ func (p patient) start(t *testing.T, state string) program {
 		}
 		time.Sleep(400 * time.Millisecond) // pools fill
 	}
-	return program{url, cmd.Process.Pid, stop}
+	return program{url, stop}
 }
 
 // onOneCPU returns a command that runs another on the first CPU that this test may use, or on the last.

@@ -24,8 +24,14 @@ func (f Frame) String() string {
 	return f.File + ":" + strconv.Itoa(f.Line) + ", in " + f.Name()
 }
 
-// Name is the function's name, without the folders of its package.
-func (f Frame) Name() string { return f.Function[f.packageStart():] }
+// Name is the function's name, without the folders of its package or the shapes of its type arguments.
+func (f Frame) Name() string {
+	name := f.Function[f.packageStart():]
+	if from, to := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); from >= 0 && to > from {
+		return name[:from] + "[...]" + name[to+1:]
+	}
+	return name
+}
 
 // Package is the import path of the function's package.
 func (f Frame) Package() string {

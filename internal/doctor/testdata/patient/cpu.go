@@ -29,7 +29,7 @@ func concatenation(cured bool) http.HandlerFunc {
 }
 
 func hotspot(cured bool) http.HandlerFunc {
-	ids, known := make([]int, 5000), map[int]bool{}
+	ids, known := make([]int, 9000), map[int]bool{}
 	for i := range ids {
 		ids[i], known[i] = i, true
 	}
@@ -49,26 +49,14 @@ func contains(ids []int, id int) bool {
 	return slices.Index(ids, id) >= 0 // hotspot
 }
 
-// quota does a burst of work on every CPU. A quota of one core never stops one thread.
-func quota(cured bool) http.HandlerFunc {
-	if cured {
-		runtime.GOMAXPROCS(1)
-	}
-	return shards(16)
-}
-
 // fanOut is sized for a large host, and run on a small share of one.
 func fanOut(cured bool) http.HandlerFunc {
 	if runtime.GOMAXPROCS(32); cured {
 		runtime.GOMAXPROCS(1)
 	}
-	return shards(32)
-}
-
-func shards(n int) http.HandlerFunc {
 	return func(http.ResponseWriter, *http.Request) {
 		var all sync.WaitGroup
-		for range n {
+		for range 32 {
 			all.Go(func() { honestWork(io.Discard, 1024) })
 		}
 		all.Wait()

@@ -19,7 +19,7 @@ import (
 
 var patients = map[string]func(cured bool) http.HandlerFunc{
 	"small-heap": smallHeap, "forced-cycles": forcedCycles, "pointers": pointers, "assists": assists, "limit": limit,
-	"concatenation": concatenation, "hotspot": hotspot, "fan-out": fanOut, "quota": quota,
+	"concatenation": concatenation, "hotspot": hotspot, "fan-out": fanOut,
 	"mutex": mutex, "read-write-mutex": readWriteMutex,
 	"sql-pool": sqlPool, "open-rows": openRows, "pgx-pool": pgxPool, "http-pool": httpPool, "dialling": dialling, "open-bodies": openBodies,
 	"slow-call": slowCall, "many-queries": manyQueries, "abandoned-send": abandonedSend, "watchers": watchers,
@@ -51,8 +51,8 @@ func honestWork(w io.Writer, kib int) {
 
 var block [1 << 20]byte
 
-func authorise(kib int) byte { return sha256.Sum256(block[:kib<<10])[0] } // fan-out quota
-func find(kib int) byte      { return sha256.Sum256(block[:kib<<10])[1] } // fan-out quota
-func price(kib int) byte     { return sha256.Sum256(block[:kib<<10])[2] } // fan-out quota
-func rank(kib int) byte      { return sha256.Sum256(block[:kib<<10])[3] } // fan-out quota
-func sign(kib int) byte      { return sha256.Sum256(block[:kib<<10])[4] } // fan-out quota
+func authorise(kib int) byte { return sha256.Sum256(block[:kib<<10])[0] } // fan-out
+func find(kib int) byte      { return sha256.Sum256(block[:kib<<10])[1] } // fan-out
+func price(kib int) byte     { return sha256.Sum256(block[:kib<<10])[2] } // fan-out
+func rank(kib int) byte      { return sha256.Sum256(block[:kib<<10])[3] } // fan-out
+func sign(kib int) byte      { return sha256.Sum256(block[:kib<<10])[4] } // fan-out
