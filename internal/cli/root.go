@@ -70,7 +70,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	var commands root
 	helped := false
-	parsed, err := newParser(&commands, stdout, stderr, func(int) { helped = true }).Parse(args)
+	parser := newParser(&commands, stdout, stderr, func(int) { helped = true })
+	if args[0] == completeWord {
+		printOffer(stdout, parser.Model.Node, args[1:])
+		return exitOK
+	}
+	parsed, err := parser.Parse(args)
 	if helped {
 		return exitOK
 	}
