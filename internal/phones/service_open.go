@@ -72,7 +72,9 @@ func (s *Service) connect(ctx context.Context, p *policy) (err error) {
 			return err
 		}
 	}
-	s.resolver, err = lookup.New(options)
+	if s.resolver, err = lookup.New(options); p.Sources.Real != nil {
+		s.store.OwnElsewhere = s.resolver.CachedReal // a source cannot be asked whose a number is
+	}
 	return err
 }
 

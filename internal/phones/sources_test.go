@@ -115,6 +115,17 @@ func TestOnlyMissesAreAskedFor(t *testing.T) {
 	})
 }
 
+func TestARealNumberFromASourceJoinsNoPool(t *testing.T) {
+	onBothInRealTime(t, func(t *testing.T) {
+		c := newCompany(t)
+		s := newShop(t, fmt.Sprintf("sources: {real: {url: %s/real, timeout: 1m, headers: {X-Key: secret}}}", c.url))
+		s.eventuallyShown("+12025550102", "b/2/cars")
+		s.expect("POST pools/tracking", `{"numbers":["+13125550101","+12025550102"]}`, 409, "numbers[1] is a seller's real number")
+		s.expect("POST import", `{"leases":[{"kind":"tracking","number":"+12025550102","user":"3"}]}`, 200, `"imported":0`, "a seller's real number")
+		s.expect("POST pools/tracking", `{"numbers":["+13125550101"]}`, 200, `"free":1`)
+	})
+}
+
 func TestLeasesThatASourceReplacesAreWarnedOf(t *testing.T) {
 	onBothInRealTime(t, func(t *testing.T) {
 		s := newShop(t, "").stock(1)

@@ -164,6 +164,21 @@ func (r *Resolver) RealNumber(ctx context.Context, user, label string) (Phone, O
 	return b.entries[item.slots[Real]].Phone, item.Outcome
 }
 
+// CachedReal returns those of the numbers that the cache has as some seller's own. It
+// goes through the whole cache.
+func (r *Resolver) CachedReal(numbers []number.Number) map[number.Number]bool {
+	found := make(map[number.Number]bool, len(numbers))
+	for _, n := range numbers {
+		found[n] = false
+	}
+	for key, e := range r.cache.All() {
+		if _, asked := found[e.Number]; asked && key.kind() == Real && !r.isOutOfReach(key, e) {
+			found[e.Number] = true
+		}
+	}
+	return found
+}
+
 // DropSeller forgets a seller's real and tracking numbers, and any fetch of them
 // that is under way.
 func (r *Resolver) DropSeller(user string) {

@@ -33,17 +33,18 @@ type Holding struct {
 // ImportLeases also adds the numbers to their pools. One whose lease has ended
 // starts cooling from that end.
 func (s *Store) ImportLeases(holdings []Holding) (map[int]*Refusal, error) {
-	return write(s, func(t *tx) (map[int]*Refusal, error) {
-		var n needs
-		for _, h := range holdings {
-			if n.numbers, n.lines = append(n.numbers, h.Number), append(n.lines, h.User); h.Kind == lookup.Tracking {
-				n.tracking = append(n.tracking, h.User)
-			} else {
-				n.items = append(n.items, h.Item)
-			}
+	var n needs
+	for _, h := range holdings {
+		if n.numbers, n.lines = append(n.numbers, h.Number), append(n.lines, h.User); h.Kind == lookup.Tracking {
+			n.tracking = append(n.tracking, h.User)
+		} else {
+			n.items = append(n.items, h.Item)
 		}
+	}
+	elsewhere := s.ownElsewhere(n.numbers)
+	return write(s, func(t *tx) (map[int]*Refusal, error) {
 		t.expect(n)
-		own := t.sellersOwn(n.numbers)
+		own := t.sellersOwn(n.numbers, elsewhere)
 		return refusalsOf(holdings, func(h Holding) error {
 			if own[h.Number] {
 				return refuseSellersOwn("number")

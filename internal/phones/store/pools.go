@@ -11,8 +11,9 @@ import (
 
 // AddToPool adds all the numbers or none, and returns how many were not there.
 func (s *Store) AddToPool(kind lookup.Kind, numbers []number.Number) (int, error) {
+	elsewhere := s.ownElsewhere(numbers)
 	return write(s, func(t *tx) (added int, _ error) {
-		own := t.sellersOwn(numbers)
+		own := t.sellersOwn(numbers, elsewhere)
 		for i, n := range numbers {
 			switch l, field := t.lease(n), fmt.Sprintf("numbers[%d]", i); {
 			case l.Kind == kind:
@@ -29,14 +30,27 @@ func (s *Store) AddToPool(kind lookup.Kind, numbers []number.Number) (int, error
 	})
 }
 
-// sellersOwn returns those of the numbers that are in no pool, and are a seller's real one.
-func (t *tx) sellersOwn(numbers []number.Number) map[number.Number]bool {
+// ownElsewhere is asked before a write, so that no other waits for it.
+func (s *Store) ownElsewhere(numbers []number.Number) map[number.Number]bool {
+	if s.OwnElsewhere == nil {
+		return nil
+	}
+	return s.OwnElsewhere(numbers)
+}
+
+// sellersOwn returns those of the numbers that are in no pool, and are a seller's real
+// one, here or elsewhere.
+func (t *tx) sellersOwn(numbers []number.Number, elsewhere map[number.Number]bool) map[number.Number]bool {
 	t.expect(needs{numbers: numbers})
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n number.Number) bool { return t.lease(n).Kind != retired })
 	if len(numbers) == 0 {
 		return nil
 	}
-	return t.linesAmong(numbers)
+	own := t.linesAmong(numbers)
+	for _, n := range numbers {
+		own[n] = own[n] || elsewhere[n]
+	}
+	return own
 }
 
 func refuseSellersOwn(field string) error {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/phones/keyring"
+	"github.com/evenkeel-go/evenkeel/internal/phones/number"
 )
 
 // Options say where a store's files are, and how to read it.
@@ -38,6 +39,9 @@ type Watcher interface {
 type Store struct {
 	Options
 	Clock *Clock
+	// OwnElsewhere returns those of the numbers that are known to be sellers' own,
+	// though this store does not keep them. It may be slow, and may be nil.
+	OwnElsewhere func([]number.Number) map[number.Number]bool
 
 	backend backend
 	cooling atomic.Int64 // in millis
