@@ -1,0 +1,4 @@
+need promtool
+cd "$REPO"
+run 'promtool test rules'
+expect SUCCESS
