@@ -22,6 +22,7 @@ func bustle(ctx context.Context, goods catalogue, s settings) {
 	defer client.CloseIdleConnections()
 	gateway := "http://" + s.Gateway
 
+	stockPools(ctx, client, gateway, s.Token)
 	for call := range calls {
 		reportCall(ctx, client, gateway, s.ExchangeToken, call)
 	}
@@ -42,6 +43,18 @@ func bustle(ctx context.Context, goods catalogue, s settings) {
 		} else {
 			send(ctx, client, http.MethodGet, fmt.Sprintf("%s/v1/delivery/quotes?from_lat=%.4f&from_lon=%.4f&weight_kg=%v&bbox=%s", gateway, l.Lat, l.Lon, l.WeightKG, bbox), nil, nil)
 		}
+	}
+}
+
+// stockPools adds the numbers that no seller has leased.
+func stockPools(ctx context.Context, client *http.Client, gateway, token string) {
+	for pool, area := range map[string]int{"tracking": 312, "anonymous": 415} {
+		var spares []string
+		for n := sellers + 1; n < 100; n++ {
+			spares = append(spares, fmt.Sprintf(`"+1%d55501%02d"`, area, n))
+		}
+		body := strings.NewReader(`{"numbers":[` + strings.Join(spares, ",") + "]}")
+		send(ctx, client, http.MethodPost, gateway+"/v1/phones/pools/"+pool, http.Header{"Authorization": {"Bearer " + token}}, body)
 	}
 }
 
