@@ -44,7 +44,10 @@ func (p *patient) gogcIsLow() bool {
 // checkMemoryLimit finds a collector that is held to a goal just above the live heap.
 func checkMemoryLimit(p *patient) []Finding {
 	h := &p.heap
-	if !h.isTight() || h.share < limitNote || p.gogcIsLow() {
+	const step = 16 * mebibyte
+	needed := math.Ceil((2*h.live+h.overhead)*1.15/step) * step
+	// Under a limit that is roomy, it was the program that changed its GOGC for a while.
+	if !h.isTight() || h.share < limitNote || p.gogcIsLow() || p.givenLimit() >= needed {
 		return nil
 	}
 	limit := "GOMEMLIMIT is " + SpellBytes(p.givenLimit())
@@ -52,8 +55,6 @@ func checkMemoryLimit(p *patient) []Finding {
 		limit = "the runtime holds " + SpellBytes(max(h.mapped, h.goal)) + ", so GOMEMLIMIT is about that, or less"
 		p.infer("A memory limit is inferred from the heap's goal, which stays just above the live heap. --memory-limit gives the real one.")
 	}
-	const step = 16 * mebibyte
-	needed := math.Ceil((2*h.live+h.overhead)*1.15/step) * step
 	holder := top(p.sites(p.inUse))
 	f := Finding{
 		Kind: MemoryLimit, Severity: grade(h.share, limitWarning, limitCritical),

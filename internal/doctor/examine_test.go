@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -195,11 +196,26 @@ func TestLivePrograms(t *testing.T) {
 		},
 		"source": func(t *testing.T) {
 			c := take(t, patient{name: "concatenation", rate: 30}.start(t, "sick").url, capture.Plan{Seconds: 2})
-			expect(t, examine(t, c, doctor.Options{Source: "testdata/patient"}), "text += row", "why the line allocates: a string concatenation")
+			expect(t, examine(t, c, doctor.Options{Source: patientModule(t)}), "text += row", "why the line allocates: a string concatenation")
 		},
 	} {
 		all.Go(func() { t.Run(name, test) })
 	}
+}
+
+// patientModule is the patients' code as a checkout elsewhere would have it.
+func patientModule(t *testing.T) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/patient")); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"go.mod", "go.sum"} {
+		text, err := os.ReadFile(filepath.Join("../..", name))
+		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, name), text, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
 }
 
 // FuzzOpen reaches every reader, since a file is known by its content.
