@@ -23,7 +23,7 @@ type press struct {
 
 func newPress(t *testing.T, url string) press {
 	p := press{book{dir: t.TempDir()}, fmt.Sprintf("postgres: {url: %q}\ndelivery: {store: postgres}\n", url), filepath.Join(t.TempDir(), "evenkeel.yaml")}
-	if err := os.CopyFS(p.dir, os.DirFS("../examples/tariffs")); err != nil {
+	if err := os.CopyFS(p.dir, os.DirFS("../internal/starter/tariffs")); err != nil {
 		t.Fatal(err)
 	}
 	testenv.WriteFile(t, p.configFile, p.settings)

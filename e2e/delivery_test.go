@@ -31,7 +31,7 @@ type book struct {
 
 func serveExample(t *testing.T) book {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("../examples/tariffs")); err != nil {
+	if err := os.CopyFS(dir, os.DirFS("../internal/starter/tariffs")); err != nil {
 		t.Fatal(err)
 	}
 	return book{testenv.Serve(t, fmt.Sprintf(`delivery: {tariffs: %q}

@@ -34,7 +34,7 @@ services:
       - ./evenkeel.yaml:/etc/evenkeel/evenkeel.yaml:ro
       - keys:/etc/evenkeel/keys
       - data:/var/lib/evenkeel
-      - ${TARIFFS:-../../examples/tariffs}:/tariffs:ro
+      - ${TARIFFS:-../../internal/starter/tariffs}:/tariffs:ro
 
   postgres:
     image: postgres:17

@@ -29,7 +29,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			captured, err := os.ReadFile("../doctor/testdata/quota-v1.zip")
 			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "quota.zip"), captured, 0o600),
-				os.CopyFS(filepath.Join(env.WorkDir, "example"), os.DirFS("../../examples/tariffs")))
+				os.CopyFS(filepath.Join(env.WorkDir, "example"), os.DirFS("../starter/tariffs")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits STATUS COMMAND... runs a command that must exit with that status.

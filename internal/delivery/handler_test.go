@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	exampleBook = "../../examples/tariffs"
+	exampleBook = "../starter/tariffs"
 	seller      = "from_lat=59.437&from_lon=24.745&at=2030-01-01T00:00:00Z"
 	south       = "&bbox=26.6,58.3,26.8,58.4"
 	quotes      = "/v1/delivery/quotes?" + seller
