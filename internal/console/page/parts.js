@@ -23,7 +23,7 @@ import { h, patch, put } from "./kit/dom.js";
  */
 
 /** @param {string} text */
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z ])/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
 
 /** @type {(title: Child, extra: Child, ...body: Child[]) => HTMLElement} */
 export const card = (title, extra, ...body) => h("section", { class: "card" }, h("header", {}, h("h2", {}, title), extra), body);
