@@ -43,6 +43,9 @@ func (p *patient) outsideCall(w wait) (name string, is bool) {
 	if own < 0 || poolOf(w) != nil || w.stack.Has(lockCalls...) || w.stack[:own].Has(ownClient...) {
 		return "", false
 	}
+	if p.callsItself(w) {
+		return "", false
+	}
 	i := slices.IndexFunc(calls, func(c call) bool { return w.stack[:own].Has(c.marks...) })
 	const asked = 4 // the first calls, in which a reply is always awaited
 	switch {
@@ -52,6 +55,12 @@ func (p *patient) outsideCall(w wait) (name string, is bool) {
 		return calls[i].name, true
 	}
 	return calls[i].name, w.forRequest && calls[i].name != "a sleep"
+}
+
+// callsItself spots grpc-gateway in front of the program's own gRPC server, whose
+// handlers are examined in their own right.
+func (p *patient) callsItself(w wait) bool {
+	return w.stack.Has("github.com/grpc-ecosystem/grpc-gateway") && len(p.cpu.Under("google.golang.org/grpc.(*Server).")) > 0
 }
 
 // checkDependencies finds requests that spend their time on one outside call.
@@ -105,7 +114,10 @@ func dependencyFinding(p *patient, q queue) (Finding, bool) {
 	if what == "a sleep" { // the program's own choice, so a real call comes first
 		f.Advice, f.cost = "Wait for the event itself, through a channel, or sleep outside the request.", f.cost/4
 	}
-	if slow {
+	switch {
+	case slow && p.trace == nil: // the waiters may only be queueing for a CPU
+		f.Severity = Warning
+	case slow:
 		f.Severity = grade(share, waitWarning, waitCritical)
 	}
 	return f.saves(share/2, OfTime, ", if half of the waiting is saved"), true
