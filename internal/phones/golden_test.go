@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/evenkeel-go/evenkeel/internal/phones/store"
+	"github.com/evenkeel-go/evenkeel/internal/testenv"
 )
 
 // The files of testdata/v1 are as the first release writes them, and never change.
@@ -25,11 +26,28 @@ func TestVersionOneOpens(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			s.start()
-			s.expect("GET audit?viewer=v", "", 200, `"user":"2","item":"b","kind":"anonymous"`)
-			s.expectShown("+13125550101 +12025550111 +14155550101 no_phone", "a/1/cars", "a/1/cars/work", "b/2/cars", "c/3/cars")
-			s.expect("GET users/2/calls", "", 200, `"id":"CA1"`, `"from":"+12025550177"`)
-			s.expect("GET pools/tracking", "", 200, `"free":0,"leased":1,"cooling":1`, `"record":true`)
+			s.expectVersionOne()
 		})
 	}
+}
+
+func TestVersionOneOpensInPostgres(t *testing.T) {
+	dump, err := os.ReadFile("testdata/v1/postgres.sql")
+	must(t, err)
+	url := testenv.Database(t)
+	testenv.SQL(t, url, string(dump))
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Minute)
+		s := shopAt(t, url, "")
+		s.cfg.KeyFile = "testdata/v1/phones.key"
+		s.expectVersionOne()
+	})
+}
+
+func (s *shop) expectVersionOne() {
+	s.start()
+	s.expect("GET audit?viewer=v", "", 200, `"user":"2","item":"b","kind":"anonymous"`)
+	s.expectShown("+13125550101 +12025550111 +14155550101 no_phone", "a/1/cars", "a/1/cars/work", "b/2/cars", "c/3/cars")
+	s.expect("GET users/2/calls", "", 200, `"id":"CA1"`, `"from":"+12025550177"`)
+	s.expect("GET pools/tracking", "", 200, `"free":0,"leased":1,"cooling":1`, `"record":true`)
 }

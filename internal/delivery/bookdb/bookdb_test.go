@@ -3,6 +3,7 @@ package bookdb
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -175,5 +176,21 @@ func TestTheViewReadsMatrices(t *testing.T) {
 		from evenkeel.delivery_live_routes`)
 	if got != "301|301|2|1" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestVersionOneOpens(t *testing.T) {
+	dump, err := os.ReadFile("testdata/v1.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	url := testenv.Database(t)
+	testenv.SQL(t, url, string(dump))
+	db := open(t, url)
+	if _, book, err := Load(t.Context(), db); err != nil || book.ID() != "9cbd93d9" || book.Counts() != bookOf(t, "any").Counts() {
+		t.Fatal(book, err)
+	}
+	if publish(t, db, 2); kept(t, db) != "[2] 1" {
+		t.Errorf("kept %s", kept(t, db))
 	}
 }
