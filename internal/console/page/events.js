@@ -30,7 +30,7 @@ export function events({ signal, session }) {
     patch(head, s.refusal && notice("bad", `The spool takes no events: ${s.refusal}.`), figures([
       ["Events a second", brief(before && Math.max(now.accepted - before.accepted, 0) / (now.at - before.at)), `${count(s.accepted)} since the start`],
       ["Spool", bytes(s.bytes), [`${percent(share)} of ${bytes(s.max_bytes)}`, meter([[share, share > 0.8 ? "var(--bad)" : "var(--series-0)"]])]],
-      ["Spool full in", duration(s.full_seconds), s.full_seconds === null ? "it is not growing" : "if it grows as now"],
+      ["Spool full in", (s.full_seconds ?? 0) > 365 * 86400 ? "over a year" : duration(s.full_seconds), s.full_seconds === null ? "it is not growing" : "if it grows as now"],
     ]));
     patch(sinks, sinkTable(s.sinks, showLetters));
     before = now;

@@ -71,7 +71,7 @@ function pools({ signal, query }) {
       return [table("Numbers", {
         Number: (n) => code(n.phone), State: (n) => badge(n.state === "free" ? "good" : n.state === "cooling" ? "warn" : "quiet", n.state),
         Seller: (n) => [sellerLink(n.user), n.label && ` (${n.label})`], Item: (n) => n.item,
-        Until: (n) => (n.state === "free" ? "" : n.until || n.free_at ? moment(n.until ?? n.free_at) : "no end"),
+        Until: (n) => (n.state === "free" ? "" : n.until || n.free_at ? moment(n.until ?? n.free_at) : "no\u00a0end"),
       }, numbers, state ? `No number is ${state}.` : ["The pool is empty. Add numbers with ", code(`POST /v1/phones/pools/${pool}`), "."]), next];
     }))];
 }
@@ -96,7 +96,7 @@ function seller({ signal, query }) {
         card("Real numbers", h("small", {}, h("a", { href: `#/phones/audit?${same}` }, "Who asked"), " · ", h("a", { href: `#/phones/calls?${same}` }, "Calls")),
           table("Real numbers", { Number: (n) => code(n.masked), Label: (n) => n.label }, found.numbers, "The store has no number of this seller's.")),
         card("Leases", null, table("Leases", {
-          Number: (l) => code(l.phone), Kind: (l) => l.kind, Label: (l) => l.label, Item: (l) => l.item, Until: (l) => (l.until ? moment(l.until) : "no end"),
+          Number: (l) => code(l.phone), Kind: (l) => l.kind, Label: (l) => l.label, Item: (l) => l.item, Until: (l) => (l.until ? moment(l.until) : "no\u00a0end"),
         }, found.leases, "This seller has no lease."))];
     })];
 }

@@ -1,0 +1,1 @@
+skip 'go test' 'that is what is running'
