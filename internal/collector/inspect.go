@@ -166,7 +166,7 @@ func (s *Service) glimpse(ctx context.Context, dir string, from, to uint64, want
 		if !wanted(r) {
 			continue
 		}
-		left := int(r.Count)
+		left := r.Count
 		for e := range splitter.Events(&r.Request) {
 			if left--; left < maxGlimpses {
 				glimpses = append(glimpses, glimpseOf(e))

@@ -73,7 +73,7 @@ func (t *tray) addForm(r *http.Request) error {
 	}
 	for {
 		part, err := form.NextPart()
-		if err == io.EOF { //nolint:errorlint // one that is wrapped is of a form that broke off
+		if err == io.EOF { // one that is wrapped is of a form that broke off
 			return nil
 		} else if err != nil {
 			return badUpload("the upload broke off; send it again: %v", err)

@@ -49,7 +49,7 @@ func (p *patient) outsideCall(w wait) (name string, is bool) {
 	i := slices.IndexFunc(calls, func(c call) bool { return w.stack[:own].Has(c.marks...) })
 	const asked = 4 // the first calls, in which a reply is always awaited
 	switch {
-	case i < 0, w.stuck && !(w.inRequest && i <= asked):
+	case i < 0, w.stuck && (!w.inRequest || i > asked):
 		return "", false
 	case i <= asked, w.inRequest:
 		return calls[i].name, true

@@ -28,8 +28,8 @@ func TestALeaseRunsOutAndItsNumberCools(t *testing.T) {
 	onBoth(t, func(t *testing.T) {
 		began := time.Now()
 		s := newShop(t, "cooling: 2h").stock(2)
-		leaseUntil := func(item, user string, minute time.Duration) testenv.Reply {
-			return s.leaseItem(item, user, time.Until(began.Add(minute*time.Minute)))
+		leaseUntil := func(item, user string, minute int) testenv.Reply {
+			return s.leaseItem(item, user, time.Until(began.Add(time.Duration(minute)*time.Minute)))
 		}
 		s.expectLow(0, 0)
 		leaseUntil("a", "1", 1).Expect(t, 200, "+14155550101")

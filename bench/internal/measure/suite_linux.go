@@ -13,7 +13,10 @@ import (
 )
 
 // Unless a benchmark says otherwise, the server has one CPU, and all that it talks to has the other.
-const ServerCPU, LoadCPU = "0", "1"
+const (
+	ServerCPU = "0"
+	LoadCPU   = "1"
+)
 
 // The exit statuses of a benchmark.
 const (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // A row is one line of a table, being written or being read: cells between tabs, with
@@ -43,7 +44,7 @@ func (r *row) putEscaped(column, text string) {
 	for i := range len(text) {
 		c := text[i]
 		if c == '\\' || c < ' ' {
-			if at := bytes.IndexByte([]byte(special), c); at >= 0 {
+			if at := strings.IndexByte(special, c); at >= 0 {
 				r.line, c = append(r.line, '\\'), letters[at]
 			}
 		}
@@ -75,7 +76,7 @@ func (r *row) takeUnescaped(column string) (text []byte, isNull bool) {
 		}
 		at := -1
 		if len(after) > 0 {
-			at = bytes.IndexByte([]byte(letters), after[0])
+			at = strings.IndexByte(letters, after[0])
 		}
 		if at < 0 {
 			r.failf("%s has a stray backslash", column)

@@ -52,7 +52,7 @@ func Read(ctx context.Context, r io.Reader, limits Limits) (*Summary, error) {
 	case err != nil && t.events == 0 && version > newestKnown:
 		err = fmt.Errorf("it is from Go 1.%d, and this build reads traces up to Go 1.%d; upgrade evenkeel", version, newestKnown)
 	case err != nil && !errors.Is(err, errOutOfTime):
-		err = fmt.Errorf("it is damaged or cut short, or its Go is too old (%.100s)", err)
+		err = fmt.Errorf("it is damaged or cut short, or its Go is too old (%.100s)", err.Error())
 	}
 	if t.now <= 0 {
 		if err == nil {

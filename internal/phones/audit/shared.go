@@ -83,15 +83,16 @@ func (s *Shared) Send(ctx context.Context) (added int, _ error) {
 func (s *Shared) fill() error {
 	s.next.reset()
 	for record, err := range s.reader.Records() {
-		if damage, ok := errors.AsType[*journal.DamageError](err); ok {
+		switch damage, damaged := errors.AsType[*journal.DamageError](err); {
+		case damaged:
 			s.log.Error("audit records are damaged, and cannot be sent", "records", damage.Records, "error", err)
-		} else if err != nil {
+		case err != nil:
 			s.reader.Reset(journal.Range{From: s.sent.Load() + 1})
 			return err
-		} else if !s.next.add(record) {
+		case !s.next.add(record):
 			s.log.Error("an audit record cannot be read, and is not sent", "record", record.Seq)
-		} else if s.next.isFull() {
-			break
+		case s.next.isFull():
+			return nil
 		}
 	}
 	return nil

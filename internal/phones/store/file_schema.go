@@ -111,15 +111,14 @@ func (t *buckets) bucket(b bucket) *bolt.Bucket {
 func (t *buckets) put(b bucket, k key, value []byte) { t.fail(t.bucket(b).Put(k, value)) }
 func (t *buckets) delete(b bucket, k key)            { t.fail(t.bucket(b).Delete(k)) }
 
-func (t *buckets) getJSON(b bucket, k key, v any) (found bool) {
+func (t *buckets) getJSON(b bucket, k key, v any) {
 	if t.bucket(b) == nil {
-		return false
+		return
 	}
 	text := t.bucket(b).Get(k)
 	if text != nil && json.Unmarshal(text, v) != nil {
 		t.fail(fmt.Errorf("a record in the store's %s is damaged; restore a backup", bucketNames[b]))
 	}
-	return text != nil
 }
 
 // scan yields the records whose keys start with prefix, from the one that goes on

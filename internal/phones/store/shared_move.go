@@ -76,7 +76,10 @@ var errMoved = errors.New("it has been moved already")
 func digestOf(db *bolt.DB) (_ []byte, c Contents, _ error) {
 	hash := sha256.New()
 	err := db.View(func(btx *bolt.Tx) error {
-		for r := range (&buckets{btx: btx}).rows {
+		for r, err := range (&buckets{btx: btx}).rows {
+			if err != nil {
+				return err
+			}
 			if c.count(r); r.bucket != metas {
 				_, _ = hash.Write(r.appendTo(nil))
 			}

@@ -87,8 +87,9 @@ func TestWithRealServers(t *testing.T) {
 		expect(t, found, "service_pools", OK, "postgres as owner")
 	})
 	t.Run("no way into the console", func(t *testing.T) {
-		expect(t, run(t, asGuest(bouncer.URL), "", Options{}), "pgbouncer", Unexamined, "stats_users")
-		expect(t, run(t, cluster.URL, asGuest(bouncer.ConsoleURL), Options{}), "pgbouncer", Failed, "stats_users")
+		soon := Options{Timeout: 3 * time.Second} // with auth_user, pgbouncer never answers such a login
+		expect(t, run(t, asGuest(bouncer.URL), "", soon), "pgbouncer", Unexamined, "stats_users")
+		expect(t, run(t, cluster.URL, asGuest(bouncer.ConsoleURL), soon), "pgbouncer", Failed, "stats_users")
 	})
 
 	// One session holds a lock and sits idle, one waits for it, and so a third has no connection.

@@ -75,7 +75,7 @@ func (m *Measure) failedShare() float64 { return float64(m.Failed) / float64(max
 
 // with returns the figures with one more pass in them. m may be nil.
 func (m *Measure) with(pass *load.Result) (*Measure, error) {
-	passes := append(cmp.Or(m, &Measure{}).passes, pass)
+	passes := append(slices.Clip(cmp.Or(m, &Measure{}).passes), pass)
 	all, err := load.Merge(passes, nil)
 	if err != nil {
 		return nil, err

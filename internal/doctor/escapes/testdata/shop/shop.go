@@ -110,7 +110,7 @@ func loop(n int) int {
 }
 
 func spawn() {
-	done := make(chan bool)      // channel
+	done := make(chan bool, 1)   // channel
 	go func() { done <- true }() // goroutine
 	<-done
 }
