@@ -57,6 +57,7 @@ type taker struct {
 
 	mu      sync.Mutex
 	capture *Capture
+	silent  time.Duration // when the program was first found not to answer
 }
 
 // take keeps its heavier reads outside the stretch that is measured.
@@ -186,7 +187,8 @@ func (t *taker) why(ctx context.Context, err error) string {
 	case errors.Is(err, context.DeadlineExceeded):
 		return err.Error() + "; the program did not answer in time"
 	case len(t.capture.Parts) > 0 && (broke || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)):
-		return fmt.Sprintf("%v; the program stopped answering after %.1f s, and may have died", err, time.Since(t.capture.Started).Seconds())
+		t.silent = cmp.Or(t.silent, time.Since(t.capture.Started))
+		return fmt.Sprintf("%v; the program stopped answering after %.1f s, and may have died", err, t.silent.Seconds())
 	}
 	return err.Error()
 }

@@ -15,11 +15,19 @@ const (
 	loneGarbageShare, loneGarbageBytes = 0.5, 64 * mebibyte
 )
 
+const setUpAdvice = "The line compiles, parses or loads something on every call. Do that once, as the program starts, and keep the result."
+
 // allocatorCalls are the runtime's functions that make a new object and fill it.
 var allocatorCalls = []string{
 	"runtime.malloc", "runtime.newobject", "runtime.newarray", "runtime.growslice", "runtime.makeslice", "runtime.makemap", "runtime.convT",
 	"runtime.concatstring", "runtime.concatbyte", "runtime.slicebytetostring", "runtime.stringtoslice", "runtime.rawstring",
 	"internal/runtime/maps.(*table).grow", "internal/runtime/maps.(*table).split",
+}
+
+// setUpCalls make something that is meant to be kept.
+var setUpCalls = []string{
+	"regexp.Compile", "regexp.MustCompile", "regexp.Match", "text/template.(*Template).Parse", "html/template.(*Template).Parse",
+	"text/template.Parse", "html/template.Parse", "time.LoadLocation", "crypto/x509.(*CertPool).AppendCertsFromPEM", "crypto/tls.X509KeyPair",
 }
 
 // checkAllocation finds the function whose garbage costs most.
@@ -29,7 +37,11 @@ func checkAllocation(p *patient) []Finding {
 		return nil
 	}
 	h, bytesShare := &p.heap, maker.Value/p.garbage.Total()
-	making := p.cpu.Under(allocatorCalls...).Outside(cycleWork...).Where(func(s stacks.Stack) bool { return p.ownFunction(s) == maker.Frame }).Total()
+	work, setsUp := allocatorCalls, maker.Samples.Under(setUpCalls...).Total() > maker.Value/2
+	if setsUp { // then all of that work goes with its garbage
+		work = setUpCalls
+	}
+	making := p.cpu.Under(work...).Outside(cycleWork...).Where(func(s stacks.Stack) bool { return p.ownFunction(s) == maker.Frame }).Total()
 	collecting := bytesShare * (h.cores*h.natural(p.capture.ForcedGC) + p.cpu.Under("runtime.bgsweep").Total())
 	share := ratio(making+collecting, p.cores())
 
@@ -40,7 +52,12 @@ func checkAllocation(p *patient) []Finding {
 		Location: top(maker.Samples.Sites(p.owner.Own)).Frame,
 		Advice:   "Reuse that memory: keep it in a sync.Pool, size it once, or append to a buffer that the caller owns. --source says why the line allocates.",
 		cost:     making,
-		explains: func(f Finding) bool { return kinds(GCFrequency, MarkAssist)(f) && making > f.cost || isSaturation(f) },
+		explains: func(f Finding) bool {
+			return kinds(GCFrequency, MarkAssist)(f) && (making > f.cost || setsUp) || setsUp && f.Kind == CPUHotspot || isSaturation(f)
+		},
+	}
+	if setsUp {
+		f.Advice = setUpAdvice
 	}
 	switch {
 	case p.cores() == 0 && bytesShare >= loneGarbageShare && maker.Value >= loneGarbageBytes:
@@ -48,11 +65,11 @@ func checkAllocation(p *patient) []Finding {
 		return []Finding{f}
 	case share < garbageNote || making+collecting < leastGarbageCores/4:
 		return nil
-	case p.surely(share) >= garbageWarning && making+collecting >= leastGarbageCores:
+	case p.surely(share) >= garbageWarning && making+collecting >= leastGarbageCores, setsUp && share >= garbageWarning:
 		f.Severity = grade(ratio(making, p.cores()), 0, garbageCritical)
 	}
 	if p.cpuSeconds > 0 {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("allocating it takes %s of the CPU, and collecting it %s", SpellShare(ratio(making, p.cores())), SpellShare(ratio(collecting, p.cores()))))
+		f.Evidence = append(f.Evidence, fmt.Sprintf("making it takes %s of the CPU, and collecting and sweeping it %s", SpellShare(ratio(making, p.cores())), SpellShare(ratio(collecting, p.cores()))))
 	}
 	return []Finding{f.saves(share, OfCPU, ", if it allocates nothing")}
 }

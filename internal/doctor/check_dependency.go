@@ -79,9 +79,10 @@ func checkDependencies(p *patient) (findings []Finding) {
 
 func dependencyFinding(p *patient, q queue) (Finding, bool) {
 	what, _ := p.outsideCall(q.wait)
-	share, perRequest, callsEach := p.shareOfTime(q), q.mean, 1.0
+	share, perRequest, callsEach, kept := p.shareOfTime(q), q.mean, 1.0, q.waiters
 	if q.forRequest && p.requests > 0 {
-		perRequest, callsEach = q.waiters/p.requests, q.ended/p.requests
+		kept = min(q.waiters, p.inFlight) // calls that a request makes side by side keep it waiting once
+		perRequest, callsEach = kept/p.requests, q.ended/p.requests
 	}
 	f := Finding{
 		Kind: SlowDependency, Severity: Note,
@@ -89,7 +90,7 @@ func dependencyFinding(p *patient, q queue) (Finding, bool) {
 		Evidence: p.waitEvidence(q),
 		Location: q.at,
 		Advice:   "Give the call a timeout. Keep its answers, as the package cache does, or make it alongside the request's other work.",
-		cost:     q.waiters,
+		cost:     kept,
 		explains: pilesUpIn(q),
 	}
 	if callee := p.callee(q.stack); callee.Function != "" {

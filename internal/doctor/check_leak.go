@@ -130,6 +130,10 @@ func checkLeaks(p *patient) (findings []Finding) {
 		if l.started.File != "" {
 			f.Evidence = append(f.Evidence, "they are started at "+brief(l.started))
 		}
+		if slices.ContainsFunc(p.waits, func(w wait) bool { return w.behind && p.placeOf(w.stack, w.origin) == l.at }) {
+			f.Summary = fmt.Sprintf("Goroutines pile up in %s, since they come faster than they get through.", l.at.Name())
+			f.Advice = "Let more through, or refuse what cannot be served in time, as the package shed does."
+		}
 		if l.stack.Has("net/http.(*conn).serve") && !p.serves(l.stack) {
 			f.Severity, f.Summary = Note, "Clients keep opening connections, and leave them idle."
 			f.Advice = "If that does not level off, set the http.Server's IdleTimeout and ReadHeaderTimeout."

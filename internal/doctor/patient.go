@@ -79,9 +79,13 @@ func admit(ctx context.Context, c *capture.Capture, module string, traceTime tim
 	p.seconds = cmp.Or(c.Seconds, p.cpuSeconds)
 	if p.trace != nil {
 		p.seconds = cmp.Or(c.Seconds, p.trace.Seconds)
+		if len(c.Of(capture.CPU)) == 0 && p.trace.Seconds < p.seconds/2 { // it died
+			p.seconds = p.trace.Seconds
+		}
 	}
 	p.owner = stacks.NewOwner(p.allStacks, module)
 	p.heap = p.measureHeap()
+	p.dropOldGarbage()
 	p.measureWaits()
 	return p
 }
@@ -151,7 +155,7 @@ func (p *patient) readCPU() {
 	}
 	if p.cpuSeconds == 0 && p.trace != nil && len(p.trace.Samples) > 0 {
 		p.cpu, p.cpuSeconds = slices.Clone(p.trace.Samples), p.trace.Seconds
-		p.infer("CPU time is from the samples that another profiler left in the trace.")
+		p.infer("CPU time is from the samples in the trace, since there is no CPU profile.")
 	}
 	for i := range p.cpu {
 		p.cpu[i].Value /= p.cpuSeconds
@@ -171,6 +175,31 @@ func (p *patient) readHeaps() {
 	if gained := p.garbage.Since(first.Samples.Since(first.InUse)); len(gained) > 0 {
 		p.garbage = gained
 	}
+}
+
+// dropOldGarbage is for a capture of few cycles, in which what was freed may have been
+// made long before. It keeps only the lines that the CPU profile saw at work.
+func (p *patient) dropOldGarbage() {
+	const ampleCycles, leastSamples = 8, 10
+	if p.heap.rate*p.seconds >= ampleCycles || p.cpuSamples() < leastSamples {
+		return
+	}
+	ran := map[stacks.Frame]bool{}
+	for _, s := range p.cpu {
+		ran[p.owner.Own(s.Stack)] = true
+	}
+	recent := p.garbage.Where(func(s stacks.Stack) bool { return ran[p.owner.Own(s)] })
+	if recent.Total() < p.garbage.Total()/2 {
+		p.gap("most of the garbage", "the heap profile is older than the capture, and brought up to date only by GC cycles; capture for longer")
+	}
+	p.garbage = recent
+}
+
+func (p *patient) cpuSamples() (n float64) {
+	for _, s := range p.cpu {
+		n += s.Count
+	}
+	return n
 }
 
 func (p *patient) readGoroutines() {
@@ -235,10 +264,7 @@ func (p *patient) cores() float64 {
 // surely returns the least that a share of the CPU is likely to be, given how few samples it may rest on.
 func (p *patient) surely(share float64) float64 {
 	const z = 2 // standard errors, in Wilson's interval
-	var n float64
-	for _, s := range p.cpu {
-		n += s.Count
-	}
+	n := p.cpuSamples()
 	if share = min(share, 1); n == 0 {
 		return share
 	}

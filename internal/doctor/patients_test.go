@@ -44,6 +44,7 @@ var workers = []patient{
 	{name: "assists", kind: doctor.MarkAssist, rate: 6, advice: "Allocate less"},
 	{name: "limit", kind: doctor.MemoryLimit, rate: 200, advice: "GOMEMLIMIT="},
 	{name: "concatenation", kind: doctor.Allocation, rate: 80, advice: "Reuse"},
+	{name: "compiling", kind: doctor.Allocation, rate: 100, advice: "Do that once"},
 	{name: "hotspot", kind: doctor.CPUHotspot, rate: 25, advice: "Do less"},
 	{name: "fan-out", kind: doctor.CPUThrottling, rate: 3, advice: "GOMAXPROCS=1", oneCPU: true},
 }
@@ -59,6 +60,7 @@ var waiters = []patient{
 	{name: "open-bodies", kind: doctor.PoolWait, rate: 50, advice: "Close each response's Body"},
 	{name: "slow-call", kind: doctor.SlowDependency, rate: 50, advice: "timeout"},
 	{name: "many-queries", kind: doctor.SlowDependency, rate: 20, advice: "in one call", sql: true},
+	{name: "calls-in-turn", kind: doctor.SlowDependency, rate: 20, advice: "in one call"},
 	{name: "abandoned-send", kind: doctor.GoroutineLeak, rate: 50, advice: "The receiver has gone"},
 	{name: "watchers", kind: doctor.GoroutineLeak, rate: 50, advice: "Done"},
 }

@@ -69,7 +69,7 @@ func (s source) annotate(ctx context.Context, p *patient, findings []Finding) {
 	for i := range findings {
 		f := &findings[i]
 		if site := reasons.At(f.Location.File, f.Location.Line); site != nil && allocates(*f) {
-			if f.Evidence = append(f.Evidence, "why the line allocates: "+site.Why()); f.Kind == Allocation {
+			if f.Evidence = append(f.Evidence, "why the line allocates: "+site.Why()); f.Kind == Allocation && f.Advice != setUpAdvice {
 				f.Advice = sentence(site.Advice())
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/evenkeel-go/evenkeel/internal/capture"
+	"github.com/evenkeel-go/evenkeel/internal/doctor/execution"
 	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
 )
 
@@ -24,6 +25,7 @@ type wait struct {
 	ended   float64 // waits a second
 	mean    float64 // seconds, or zero if waits were not timed
 	stuck   bool    // most of them never ended
+	behind  bool    // many had not ended, but only since they queue behind those that did
 
 	inRequest  bool // on the goroutine that serves a request
 	forRequest bool // on that, or on one that it started
@@ -33,10 +35,11 @@ type wait struct {
 func (p *patient) measureWaits() {
 	if t := p.trace; t != nil {
 		for _, w := range t.Waits {
+			backlog, moves := 3*w.Open > w.Ended, isMoving(w)
 			p.addWait(wait{
 				stack: w.Stack, origin: w.Origin, waker: w.Waker,
 				waiters: w.Seconds / t.Seconds, idle: w.Idle / t.Seconds, ended: float64(w.Ended) / t.Seconds,
-				mean: ratio(w.Seconds, float64(w.Ended+w.Open)), stuck: 3*w.Open > w.Ended,
+				mean: ratio(w.Seconds, float64(w.Ended+w.Open)), stuck: backlog && !moves, behind: backlog && moves,
 			})
 		}
 		ours := 0
@@ -54,6 +57,13 @@ func (p *patient) measureWaits() {
 			}
 		}
 	}
+}
+
+// isMoving tells a growing queue from a leak or a deadlock. In a queue, the waits that
+// end are about as long as those that have not yet; in the others they are far shorter.
+func isMoving(w execution.Wait) bool {
+	const leastEnded = 10
+	return w.Ended >= leastEnded && ratio(w.Seconds-w.OpenSeconds, float64(w.Ended)) >= ratio(w.OpenSeconds, float64(w.Open))/4
 }
 
 func (p *patient) addWait(w wait) {

@@ -118,6 +118,9 @@ func (l *listing) verdictsOf(o origin, kind Reason) []*verdict {
 		alone = prefer(alone, func(v *verdict) bool { return !v.isMethodValue() })
 	}
 	if o.outer == o.place {
+		if len(alone) == 0 { // an inlined function's parameter is made on the line of the call
+			return fitting(o.place, true)
+		}
 		return alone
 	}
 	var found []*verdict

@@ -49,10 +49,11 @@ type Wait struct {
 	Origin stacks.Stack // the go statement that started them, then the one that started its goroutine
 	Waker  stacks.Stack // who most often ended it
 
-	Seconds float64
-	Idle    float64 // the part in which a CPU had nothing to run
-	Ended   int
-	Open    int // how many had not ended when the trace did
+	Seconds     float64
+	Idle        float64 // the part in which a CPU had nothing to run
+	Ended       int
+	Open        int     // how many had not ended when the trace did
+	OpenSeconds float64 // the part of Seconds that is theirs
 }
 
 // A Dial is the connections opened at one stack.

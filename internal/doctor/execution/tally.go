@@ -211,7 +211,7 @@ func (t *tally) leave(g *goroutine, e *trace.Event) {
 		w := t.waits.at(g.site)
 		w.Seconds, w.Idle = w.Seconds+spent, w.Idle+t.idle-g.idle
 		if e == nil {
-			w.Open++
+			w.Open, w.OpenSeconds = w.Open+1, w.OpenSeconds+spent
 			return
 		}
 		waker := t.table.unknown

@@ -8,7 +8,7 @@ import (
 )
 
 func call(client *http.Client, takes string, closed bool) {
-	reply := must(client.Get(os.Getenv("BACKEND_URL") + "?takes=" + takes)) // http-pool dialling open-bodies slow-call
+	reply := must(client.Get(os.Getenv("BACKEND_URL") + "?takes=" + takes)) // http-pool dialling open-bodies slow-call calls-in-turn
 	if closed {
 		io.Copy(io.Discard, reply.Body)
 		reply.Body.Close()
@@ -44,5 +44,20 @@ func slowCall(cured bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		rates()
 		honestWork(w, 16)
+	}
+}
+
+func callsInTurn(cured bool) http.HandlerFunc {
+	c := client(&http.Transport{})
+	return func(http.ResponseWriter, *http.Request) {
+		var calls sync.WaitGroup
+		for range 10 {
+			if cured {
+				calls.Go(func() { call(c, "5ms", true) })
+			} else {
+				call(c, "5ms", true)
+			}
+		}
+		calls.Wait()
 	}
 }

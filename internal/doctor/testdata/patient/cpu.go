@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -60,5 +61,18 @@ func fanOut(cured bool) http.HandlerFunc {
 			all.Go(func() { honestWork(io.Discard, 1024) })
 		}
 		all.Wait()
+	}
+}
+
+func compiling(cured bool) http.HandlerFunc {
+	const address = `^[a-z0-9._]{1,900}@[a-z0-9.-]{1,900}$`
+	kept := regexp.MustCompile(address)
+	return func(w http.ResponseWriter, _ *http.Request) {
+		valid := kept
+		if !cured {
+			valid = regexp.MustCompile(address) // compiling
+		}
+		valid.MatchString("a@shop.example")
+		honestWork(w, 16)
 	}
 }

@@ -19,10 +19,10 @@ import (
 
 var patients = map[string]func(cured bool) http.HandlerFunc{
 	"small-heap": smallHeap, "forced-cycles": forcedCycles, "pointers": pointers, "assists": assists, "limit": limit,
-	"concatenation": concatenation, "hotspot": hotspot, "fan-out": fanOut,
+	"concatenation": concatenation, "compiling": compiling, "hotspot": hotspot, "fan-out": fanOut,
 	"mutex": mutex, "read-write-mutex": readWriteMutex,
 	"sql-pool": sqlPool, "open-rows": openRows, "pgx-pool": pgxPool, "http-pool": httpPool, "dialling": dialling, "open-bodies": openBodies,
-	"slow-call": slowCall, "many-queries": manyQueries, "abandoned-send": abandonedSend, "watchers": watchers,
+	"slow-call": slowCall, "many-queries": manyQueries, "calls-in-turn": callsInTurn, "abandoned-send": abandonedSend, "watchers": watchers,
 	"idle": func(bool) http.HandlerFunc { return http.NotFound },
 }
 
