@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -67,6 +68,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
 		Main([]string{"--help"}, stdin, stderr, stderr)
 		return exitUsage
+	}
+	if args[0] == "help" {
+		args = slices.Concat(args[1:], []string{"--help"})
 	}
 	var commands root
 	helped := false

@@ -21,13 +21,15 @@ const (
 func (s *sitting) book(r *http.Request) (any, error) {
 	reply := struct {
 		delivery.Status
-		ReadOnly string           `json:"read_only,omitempty"`
-		Versions []bookdb.Version `json:"versions,omitempty"`
+		ReadOnly    string           `json:"read_only,omitempty"`
+		Versions    []bookdb.Version `json:"versions,omitempty"`
+		HasPrevious bool             `json:"has_previous"`
 	}{Status: s.Delivery.Status()}
 	if !r.URL.Query().Has("manage") { // the map needs nothing of a store, which may be down
 		return reply, nil
 	}
 	var err error
+	reply.HasPrevious = s.Delivery.HasPrevious()
 	reply.Versions, err = s.Delivery.Versions(r.Context())
 	if err == nil {
 		err = s.Delivery.Writable(r.Context())

@@ -27,9 +27,10 @@ type quota struct {
 var uploadLimits = quota{files: 1000, bytes: 1 << 30}
 
 // saveUpload writes the files of a multipart form under dir, and returns the folder that
-// holds the book. A zip that comes alone is unpacked.
+// holds the book. A zip that comes alone is unpacked. A fault of the whole book bears that
+// folder's name.
 func saveUpload(r *http.Request, dir string, limits quota) (book string, _ error) {
-	sent := &tray{dir: filepath.Join(dir, "sent"), limits: limits}
+	sent := &tray{dir: filepath.Join(dir, "the upload"), limits: limits}
 	if err := sent.addForm(r); err != nil {
 		return "", err
 	}
@@ -37,7 +38,7 @@ func saveUpload(r *http.Request, dir string, limits quota) (book string, _ error
 	if i < 0 || len(sent.names) > 1 { // beside tables, it is one more file that is not read
 		return sent.book()
 	}
-	unzipped, archive := &tray{dir: filepath.Join(dir, "unzipped"), limits: limits}, filepath.Join(sent.dir, sent.names[i])
+	unzipped, archive := &tray{dir: filepath.Join(dir, "the zip"), limits: limits}, filepath.Join(sent.dir, sent.names[i])
 	if err := errors.Join(unzipped.addZip(archive), os.Remove(archive)); err != nil {
 		return "", err
 	}

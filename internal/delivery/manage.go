@@ -130,6 +130,16 @@ func (s *Service) Rollback(ctx context.Context, version int64) (Status, error) {
 	return s.Status(), asProblem(err)
 }
 
+// HasPrevious reports whether a book in files has one before it to go back to.
+func (s *Service) HasPrevious() bool {
+	in := s.setup.Load()
+	f, kept := in.store.(files)
+	if kept {
+		_, kept = f.shelf(in.Config).Previous()
+	}
+	return kept
+}
+
 // Writable says why the book could not be changed from here, if it could not.
 func (s *Service) Writable(ctx context.Context) error {
 	in := s.setup.Load()

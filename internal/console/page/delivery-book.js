@@ -9,7 +9,7 @@ import { action, badge, card, code, field, figures, load, notice, quiet, sentenc
  * @typedef {import("./parts.js").Child} Child
  * @typedef {Record<string, number>} Rows by table
  * @typedef {{version: number, book: string, rows: Rows, published_at: string, published_by: string, live: boolean}} Version
- * @typedef {{book?: string, currency: string, rows: Rows, version?: number, loaded_at?: string, problem?: string, read_only?: string, versions?: Version[]}} Status
+ * @typedef {{book?: string, currency: string, rows: Rows, version?: number, loaded_at?: string, problem?: string, read_only?: string, has_previous?: boolean, versions?: Version[]}} Status
  * @typedef {{file: string, line?: number, message: string}} Finding
  * @typedef {{kind: string, subject: string, from?: string, until?: string, routes?: number, rise_percent?: number, fields: {name: string, old?: string, new?: string}[]}} Change
  * @typedef {object} Review
@@ -45,9 +45,11 @@ export function bookDesk({ signal }) {
   function decision(r) {
     const [said, force] = [h("div"), h("input", { type: "checkbox", id: "force" })];
     const losses = r.losses ?? [];
+    const gone = r.tables?.find((t) => t.table === "tariffs")?.changes.filter((c) => c.kind === "removed").map((c) => c.subject) ?? [];
     return card("The book has no faults", null,
       r.book === r.replaces ? quiet("It is the same as the live book.") : quiet("Nothing changes for buyers until you put it live."),
-      losses.length > 0 && notice("warn", h("ul", {}, losses.map((loss) => h("li", {}, sentence(loss)))), h("label", {}, force, " I mean to do this")),
+      gone.length > 0 && notice("warn", `It takes away ${several(gone.length, "tariff")}: ${gone.slice(0, 10).join("; ")}${gone.length > 10 ? "; …" : "."}`),
+      losses.length > 0 && notice("warn", "A table has lost over a tenth of its rows, as when a file is left out.", h("ul", {}, losses.map((loss) => h("li", {}, sentence(loss)))), h("label", {}, force, " I mean to do this")),
       h("div", { class: "row" },
         action("Put it live", said, async () => {
           if (losses.length > 0 && !force.checked) return notice("bad", "Check that no file or row is missing, and then tick the box above.");
@@ -90,7 +92,7 @@ export function bookDesk({ signal }) {
   const tray = h("div", {
     class: "tray", ondragover: () => false,
     ondrop: (/** @type {DragEvent} */ event) => (upload([...(event.dataTransfer?.files ?? [])]), false),
-  }, quiet("Drop the whole book here: its tables, its workbook, or a zip of them. It is checked and compared first."),
+  }, quiet("Drop the whole book here: its tables, its workbook, or a zip of them. Carriers' own files need a book.yaml beside them, which says what each holds. It is all checked and compared first."),
   h("div", { class: "row" }, picker("Choose files", { id: "files", multiple: true }), picker("Or a folder", { webkitdirectory: true })));
 
   return [showCurrent(), card("Upload a new book", null, tray), outcome];
@@ -109,7 +111,7 @@ function live(status, rollBack) {
       status.versions ? table("Versions", {
         "#Version": (v) => v.version, Book: (v) => code(v.book), Published: (v) => moment(v.published_at), By: (v) => v.published_by,
         "#Points": (v) => count(v.rows.points), State: (v) => (v.live ? badge("good", "live") : back("Put live", v.version)),
-      }, status.versions, "") : h("div", {}, back("Go back to the book before", 0)), said)
+      }, status.versions, "") : status.has_previous && h("div", {}, back("Go back to the book before", 0)), said)
       : notice("warn", "There is no book yet, so no delivery is quoted.")];
 }
 

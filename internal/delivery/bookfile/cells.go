@@ -32,7 +32,9 @@ func (s *sheet) cellAt(b *binding) cell {
 
 func (c cell) empty() bool { return c.text == "" }
 
-func (c cell) heading() string { return cmp.Or(c.binding.heading, "the first column") }
+func (c cell) heading() string {
+	return cmp.Or(c.binding.typed, c.binding.heading, "the first column")
+}
 
 // refuse reports the value, and what err goes on to say of it.
 func (c cell) refuse(err error) {

@@ -49,7 +49,7 @@ func (s *sheet) bindHeadings() {
 		switch b := &s.bindings[spelling.column]; {
 		case ours == ignored:
 		case !known:
-			s.others = append(s.others, binding{heading: ours, index: i})
+			s.others = append(s.others, binding{heading: ours, typed: heading, index: i})
 		case b.index != absent:
 			s.faultf("the columns %q and %q are both %v; remove or rename one", b.heading, heading, spelling.column)
 		default:

@@ -31,6 +31,7 @@ type sheet struct {
 // A binding says where a sheet has the values of a column.
 type binding struct {
 	heading  string // "" if it has none
+	typed    string // the heading as the file has it, where the manifest renames a zone or an area
 	index    int    // of the cell, or absent
 	unit     string
 	fallback string // for a cell that is absent or empty

@@ -60,7 +60,7 @@ type Options struct {
 // Open makes or recovers a trail.
 func Open(fsys durable.FS, dir string, o Options) (*Trail, error) {
 	options := journal.Options{
-		MaxBytes: o.MaxBytes, DropOldest: true, MaxAge: o.Kept, MinFreeBytes: spareDisk, Window: window, Log: o.Log.With("journal", "audit"),
+		MaxBytes: o.MaxBytes, DropOldest: true, MaxAge: o.Kept, MinFreeBytes: spareDisk, Window: window, Log: o.Log,
 	}
 	if o.Shared {
 		options.SegmentBytes = min(8<<20, o.MaxBytes/8)

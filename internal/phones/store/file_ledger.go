@@ -30,7 +30,7 @@ const maxLedgerBytes = 1 << 30
 var ErrNoLedger = errors.New("so sellers erased since would come back, and numbers leased since could be leased again")
 
 func (o *Options) openLedger() (*journal.Journal, error) {
-	return journal.Open(durable.OS, o.LedgerDir, journal.Options{MaxBytes: maxLedgerBytes, DropOldest: true, Log: o.Log.With("journal", "ledger")})
+	return journal.Open(durable.OS, o.LedgerDir, journal.Options{MaxBytes: maxLedgerBytes, DropOldest: true, Log: o.Log})
 }
 
 // checkLedger refuses a ledger that does not go on from where the store ends.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -19,6 +20,7 @@ func (s *Shared) join(ctx context.Context, lane *postgres.Pool) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, maxSilence)
 	defer cancel()
 	host, _ := os.Hostname() // it is only for people to read
+	host = fmt.Sprintf("%s (pid %d)", host, os.Getpid())
 	id, err := postgres.Write(ctx, lane, func(ctx context.Context, ptx pgx.Tx) (id uuid, _ error) {
 		err := ptx.QueryRow(ctx, `insert into evenkeel.phones_replicas (host, keys) values ($1, $2) returning id`, host, idBytes(s.Keys.IDs()...)).Scan(&id)
 		return id, err

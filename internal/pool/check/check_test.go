@@ -123,4 +123,10 @@ func TestWithRealServers(t *testing.T) {
 		testenv.SQL(t, cluster.URL, "alter role guest connection limit 0")
 		expect(t, run(t, asGuest(cluster.URL), "", Options{}), "postgres", Failed, "too many connections")
 	})
+	t.Run("PostgreSQL is down behind pgbouncer", func(t *testing.T) {
+		cluster.Stop()
+		found := run(t, bouncer.URL, "", Options{Timeout: 2 * time.Second, PoolSize: 2})
+		expect(t, found, "postgres", Failed)
+		expect(t, found, "service_pools", OK) // so the console was read
+	})
 }

@@ -64,6 +64,9 @@ func TestJudgements(t *testing.T) {
 		{"waiting_clients", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Waits = Waits{Looks: 10, LooksWithQueue: 1, MostWaiting: 2} }, Warning, "now and then"},
 		{"waiting_clients", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Waits = Waits{Looks: 10, LooksWithQueue: 6, MostWaiting: 2} }, Failed, "6 of 10"},
 		{"waiting_clients", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Waits.Ever = Traffic{1000, 5, 10} }, Warning, "waited 5 ms and took 10 ms"},
+		{"waiting_clients", 0, 0, func(f *Facts, _ *Options) {
+			f.Server, f.Bouncer.Pool.Servers, f.Bouncer.Waits = nil, 0, Waits{Looks: 10, LooksWithQueue: 6, MostWaiting: 2}
+		}, Failed, "Bring that back"},
 		{"idle_in_transaction", 0, 0, func(f *Facts, _ *Options) { f.Activity.Idle = []Session{{PID: 7, Seconds: 2}} }, Warning, "pid 7"},
 		{"idle_in_transaction", 0, 0, func(f *Facts, _ *Options) { f.Activity.Idle = []Session{{PID: 7, Seconds: 90}} }, Failed, "1m30s"},
 		{"memory", 0, 0, nil, OK, "in shared_buffers"},

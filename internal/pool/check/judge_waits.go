@@ -45,6 +45,9 @@ func judgeWaitingClients(facts *Facts, opts *Options) *Finding {
 	default:
 		return f.say(OK, "No client waits in pgbouncer for a connection to %s.", p.Database)
 	}
+	if facts.Server == nil && p.Servers == 0 {
+		return f.mend("pgbouncer has no connection to PostgreSQL. Bring that back first.")
+	}
 	if a := facts.Activity; a != nil && len(a.Idle)+len(a.Blocked) > 0 {
 		return f.mend("First free the connections that sit idle in a transaction or wait for locks.")
 	}

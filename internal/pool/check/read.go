@@ -19,10 +19,10 @@ func gather(ctx context.Context, opts *Options) (*Facts, error) {
 	session, err := opts.Database.Connect(ctx, opts.Timeout)
 	mayBePooled := false
 	switch {
-	case err != nil && !isFull(err) && opts.Bouncer == nil:
+	case err != nil && !isFull(err) && !isCutOff(err) && opts.Bouncer == nil:
 		return nil, err
 	case err != nil:
-		f.serverErr = err
+		f.serverErr, mayBePooled = err, isCutOff(err)
 	case session.IsConsole():
 		session.Close()
 		f.serverErr, mayBePooled = errConsoleOnly, true
@@ -32,7 +32,7 @@ func gather(ctx context.Context, opts *Options) (*Facts, error) {
 			return nil, f.serverErr
 		}
 		// PostgreSQL would have ended a slow statement itself. Silence is a pooler's queue.
-		mayBePooled = f.Server != nil && f.Server.Pooled || errors.Is(f.serverErr, context.DeadlineExceeded)
+		mayBePooled = f.Server != nil && f.Server.Pooled || errors.Is(f.serverErr, context.DeadlineExceeded) || isCutOff(f.serverErr)
 	}
 
 	watched := time.After(opts.Watch)
@@ -57,6 +57,11 @@ func gather(ctx context.Context, opts *Options) (*Facts, error) {
 func isFull(err error) bool {
 	return postgres.Code(err) == "53300" || strings.Contains(pool.Reason(err), "no more connections allowed") ||
 		strings.Contains(pool.Reason(err), "client connections exceeded")
+}
+
+// isCutOff reports whether pgbouncer says that it cannot reach PostgreSQL.
+func isCutOff(err error) bool {
+	return err != nil && (strings.Contains(pool.Reason(err), "server_login_retry") || strings.Contains(pool.Reason(err), "cannot connect to server"))
 }
 
 // A service is what is known of how one reaches its database through pgbouncer.

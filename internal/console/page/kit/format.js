@@ -30,7 +30,7 @@ export const brief = orUnknown((n) => (n < 10 ? String(Number(n.toFixed(2))) : n
 export const percent = orUnknown((share) => (share > 0 && share < 1e-4 ? "<0.01%" : `${Number((share * 100).toFixed(share < 0.01 ? 2 : 1))}%`));
 export const duration = inUnits([[86400, "d"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"]]);
 export const bytes = inUnits([[2 ** 40, "TiB"], [2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]]);
-export const distance = inUnits([[1000, "km"], [1, "m"]]);
+export const distance = orUnknown((n) => (n === 0 ? "0\u00a0m" : inUnits([[1000, "km"], [1, "m"]])(n)));
 
 /**
  * @param {number} n
