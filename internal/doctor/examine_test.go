@@ -118,14 +118,15 @@ func TestAReportReadsBack(t *testing.T) {
 	}
 	dir := testenv.Folder(t, map[string]string{
 		"plain": string(written), "utf16": string(utf16), "other": `{"findings":3}`,
-		"newer": strings.Replace(string(written), `"version":1`, `"version":2`, 1),
+		"edited": strings.Replace(string(written), `"sick"`, `"Sick"`, 1),
+		"newer":  strings.Replace(string(written), `"version":1`, `"version":2`, 1),
 	})
 	for _, path := range []string{filepath.Join(dir, "plain"), filepath.Join(dir, "utf16"), "testdata/report-v1.json"} {
 		if read, err := doctor.Open(t.Context(), path); err != nil || doctor.Compare(read, r).Changes[0].Outcome != doctor.Remains {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
-	for name, want := range map[string]string{"other": "not what doctor --json prints", "newer": "upgrade"} {
+	for name, want := range map[string]string{"other": "not what doctor --json prints", "edited": "not what", "newer": "upgrade"} {
 		if _, err := doctor.Open(t.Context(), filepath.Join(dir, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}

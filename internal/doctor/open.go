@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -60,7 +61,7 @@ func readReport(r io.Reader) (*Report, error) {
 		return nil, fmt.Errorf("the report is of version %d, and this program reads version %d; upgrade to read it", report.Version, reportVersion)
 	case err != nil:
 		return nil, fmt.Errorf("it is not what doctor --json prints: %w", err)
-	case report.State == "" || report.Findings == nil || report.State == Sick && len(report.Findings) == 0:
+	case !slices.Contains([]State{Sick, Healthy, Idle, Unknown}, report.State) || report.Findings == nil || (report.State == Sick) != report.Worst().AtLeast(Warning):
 		return nil, errors.New("it is not what doctor --json prints")
 	}
 	return &report, nil
