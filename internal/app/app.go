@@ -39,6 +39,8 @@ type URLs struct {
 	Gateway  string `json:"gateway,omitempty"`
 }
 
+func urlOf(ln net.Listener) string { return "http://" + ln.Addr().String() }
+
 // A process is one call of Run.
 type process struct {
 	Options
@@ -110,7 +112,7 @@ func (p *process) adopt(s *settings) {
 // run keeps the admin listener up from before the services load until after they drain.
 func (p *process) run(ctx context.Context) error {
 	address := p.settings.Load().Admin.Listen
-	ln, err := listen("admin.listen", address)
+	ln, err := address.Listen("admin.listen")
 	if err != nil {
 		return err
 	}
@@ -181,7 +183,7 @@ func (p *process) loadAndServe(ctx context.Context, adminURL string) (err error)
 		return err
 	}
 	server := p.newServer(openAPI)
-	ln, err := listen("listen", s.Listen)
+	ln, err := s.Listen.Listen("listen")
 	if err != nil {
 		return err
 	}

@@ -105,10 +105,9 @@ func TestRefusedReloadSwapsNothing(t *testing.T) {
 		{serving("books=faulty", "maps=shrunk"), "books", `"faults":["line 1: bad","line 2: worse","maps: the word has shrunk"]`},
 		{serving("books=blue", "maps=fatal"), "maps", `"detail":"nothing was changed: maps: panic: a bug"`},
 		{good + "cros: {}", "config", `evenkeel.yaml line 6: unknown key \"cros\"; did you mean \"cors\"?`},
-		{serving("books=blue"), "restart", "maps changed from on to off, which needs a restart"},
-		{good + "data_dir: elsewhere", "restart", "data_dir changed from"},
-		{strings.ReplaceAll(good, "127.0.0.1", "localhost"), "restart",
-			`["listen changed from 127.0.0.1:0 to localhost:0, which needs a restart","admin.listen changed`},
+		{serving("books=blue"), "restart", "a change to whether maps is on needs a restart"},
+		{good + "data_dir: elsewhere", "restart", "a change to data_dir needs a restart"},
+		{strings.ReplaceAll(good, "127.0.0.1", "localhost"), "restart", `["a change to admin.listen, listen needs a restart"]`},
 	} {
 		t.Run(tt.cause, func(t *testing.T) {
 			r := start(t, serving("books=red", "maps=old"))

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -52,7 +53,7 @@ var catalogue = []offering{
 	offer("collector", "collector: {}", func(s *settings) *collector.Config { return s.Collector },
 		func(h host) *collector.Service { return collector.New(h.dir, h.log) }),
 	offer("gateway", `gateway: {routes: [{path: /, to: ["http://127.0.0.1:8080"]}]}`, func(s *settings) *gateway.Config { return s.Gateway },
-		func(h host) *gateway.Service { return gateway.New(h.dir, h.log, h.guard) }),
+		func(h host) *gateway.Service { return gateway.New(h.log, h.guard) }),
 }
 
 const phonesExample = "phones: {key_file: ./phones.key, region: US}"
@@ -62,7 +63,7 @@ func loadSettings(path string, offerings []offering) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &settings{Listen: "127.0.0.1:8080", DataDir: config.Path(filepath.Join(dir, "data"))}
+	s := &settings{DataDir: config.Path(filepath.Join(dir, "data"))}
 	s.Admin.Listen = "127.0.0.1:3366"
 	s.Log.Level = logLevel(slog.LevelInfo)
 	s.Drain.Timeout = config.Duration(25 * time.Second)
@@ -73,7 +74,16 @@ func loadSettings(path string, offerings []offering) (*settings, error) {
 	if len(offerings) > 0 && len(turnedOn(offerings, s)) == 0 {
 		return nil, fmt.Errorf("%s: no service is on; add a section such as %q", path, offerings[0].example)
 	}
+	s.Listen = s.servicesAddress()
 	return s, nil
+}
+
+// servicesAddress leaves the usual port to the back end of a gateway that stands alone.
+func (s *settings) servicesAddress() config.Address {
+	if s.Gateway != nil && s.Delivery == nil && s.Phones == nil && s.Collector == nil {
+		return cmp.Or(s.Listen, "127.0.0.1:0")
+	}
+	return cmp.Or(s.Listen, "127.0.0.1:8080")
 }
 
 func (s *settings) folderOf(service string) string { return filepath.Join(string(s.DataDir), service) }
@@ -85,8 +95,8 @@ func (s *settings) Validate() error {
 		errs = append(errs, fmt.Errorf("admin.listen: other machines can reach %s, so tokens needs one with the scope %q",
 			s.Admin.Listen, access.AdminScope))
 	}
-	if s.Listen == s.Admin.Listen && !strings.HasSuffix(string(s.Listen), ":0") {
-		errs = append(errs, fmt.Errorf("listen and admin.listen are both %s; give each its own port", s.Listen))
+	if both := s.servicesAddress(); both == s.Admin.Listen && !strings.HasSuffix(string(both), ":0") {
+		errs = append(errs, fmt.Errorf("listen and admin.listen are both %s; give each its own port", both))
 	}
 	if s.Drain.Timeout == 0 {
 		errs = append(errs, errors.New("drain.timeout: 0s would cut off every request under way; allow some time, such as 25s"))
@@ -94,28 +104,14 @@ func (s *settings) Validate() error {
 	return errors.Join(errs...)
 }
 
-// needRestart names each change from s to next that a running process cannot make.
-func (s *settings) needRestart(next *settings, offerings []offering) error {
-	var errs []error
-	fixed := func(name string, was, is any) {
-		if was != is {
-			errs = append(errs, &causeError{causeRestart, fmt.Errorf("%s changed from %v to %v, which needs a restart", name, was, is)})
-		}
+// fixed is the settings that a running process cannot change.
+func (s *settings) fixed(offerings []offering) map[string]any {
+	fixed := map[string]any{
+		"listen": s.Listen, "admin.listen": s.Admin.Listen, "data_dir": s.DataDir,
+		"gc": s.GC, "flight": s.flightOptions(), "postgres": s.poolOptions(),
 	}
-	fixed("listen", s.Listen, next.Listen)
-	fixed("admin.listen", s.Admin.Listen, next.Admin.Listen)
-	fixed("data_dir", s.DataDir, next.DataDir)
-	section := func(name string, same bool) {
-		if !same {
-			errs = append(errs, &causeError{causeRestart, fmt.Errorf("%s changed, which needs a restart", name)})
-		}
-	}
-	section("gc", s.GC == next.GC)
-	section("flight", s.flightOptions() == next.flightOptions())
-	section("postgres", s.poolOptions() == next.poolOptions())
-	state := map[bool]string{true: "on", false: "off"}
 	for _, o := range offerings {
-		fixed(o.name, state[o.isOn(s)], state[o.isOn(next)])
+		fixed["whether "+o.name+" is on"] = o.isOn(s)
 	}
-	return errors.Join(errs...)
+	return fixed
 }

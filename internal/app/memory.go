@@ -11,6 +11,7 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/gctune"
 	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/metric"
 )
 
 // gcSettings is the section "gc", as docs/gc.md describes it.
@@ -93,29 +94,27 @@ func (p *process) watchMemory(ctx context.Context) {
 
 type tunerMetrics struct{ tuner *gctune.Tuner }
 
+var gcMetrics = metric.Set{Prefix: "evenkeel_gc_"}
+
 var (
-	gcGoal    = prometheus.NewDesc("evenkeel_gc_goal_bytes", "The heap goal.", nil, nil)
-	gcFloor   = prometheus.NewDesc("evenkeel_gc_floor_bytes", "The floor under the heap goal, or 0.", nil, nil)
-	gcCPU     = prometheus.NewDesc("evenkeel_gc_cpu_ratio", "The share of the process's CPU time that recent collections took.", nil, nil)
-	gcLimit   = prometheus.NewDesc("evenkeel_gc_memory_limit_bytes", "The memory that the process may use, or 0 if not known.", nil, nil)
-	gcOutside = prometheus.NewDesc("evenkeel_gc_outside_bytes", "The part of that limit that is not the Go runtime's to use.", nil, nil)
-	gcReason  = prometheus.NewDesc("evenkeel_gc_reason", "1 for the reason why the heap goal is what it is.", []string{"reason"}, nil)
+	gcGoal    = gcMetrics.Gauge("goal_bytes", "The heap goal.")
+	gcFloor   = gcMetrics.Gauge("floor_bytes", "The floor under the heap goal, or 0.")
+	gcCPU     = gcMetrics.Gauge("cpu_ratio", "The share of the process's CPU time that recent collections took.")
+	gcLimit   = gcMetrics.Gauge("memory_limit_bytes", "The memory that the process may use, or 0 if not known.")
+	gcOutside = gcMetrics.Gauge("outside_bytes", "The part of that limit that is not the Go runtime's to use.")
+	gcReason  = gcMetrics.Gauge("reason", "1 for the reason why the heap goal is what it is.", "reason")
 )
 
-func (m tunerMetrics) Describe(ch chan<- *prometheus.Desc) { prometheus.DescribeByCollect(m, ch) }
+func (tunerMetrics) Describe(ch chan<- *prometheus.Desc) { gcMetrics.Describe(ch) }
 
 func (m tunerMetrics) Collect(ch chan<- prometheus.Metric) {
-	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-		ch <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
-	}
 	stats := m.tuner.Stats()
-	gauge(gcGoal, float64(stats.Goal))
-	gauge(gcFloor, float64(stats.Floor))
-	gauge(gcCPU, stats.CPU)
-	gauge(gcLimit, float64(stats.MemoryLimit))
-	gauge(gcOutside, float64(stats.Outside))
-	holds := map[gctune.Reason]float64{stats.Reason: 1}
+	gcGoal(ch, float64(stats.Goal))
+	gcFloor(ch, float64(stats.Floor))
+	gcCPU(ch, stats.CPU)
+	gcLimit(ch, float64(stats.MemoryLimit))
+	gcOutside(ch, float64(stats.Outside))
 	for _, reason := range []gctune.Reason{gctune.Floor, gctune.LiveHeap, gctune.Limit, gctune.Exhausted, gctune.Tightened, gctune.Operator} {
-		gauge(gcReason, holds[reason], string(reason))
+		gcReason(ch, metric.OneIf(reason == stats.Reason), string(reason))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
+	"github.com/evenkeel-go/evenkeel/internal/config"
 )
 
 func (p *process) reloadOnRequest(ctx context.Context) {
@@ -47,8 +48,8 @@ func (p *process) reread(ctx context.Context, force bool) (Report, error) {
 	if err != nil {
 		return Report{}, &causeError{causeConfig, err}
 	}
-	if err := p.settings.Load().needRestart(next, p.offerings); err != nil {
-		return Report{}, err
+	if err := config.NeedRestart(p.settings.Load().fixed(p.offerings), next.fixed(p.offerings)); err != nil {
+		return Report{}, &causeError{causeRestart, err}
 	}
 	return p.apply(ctx, next, force)
 }

@@ -30,7 +30,7 @@ func TestRuntimeSettingsNeedARestart(t *testing.T) {
 	r := start(t, serving("books=red")+"flight: {keep: 3}")
 	r.reload("", serving("books=blue")+"flight: {keep: 3}").Expect(t, 200)
 	r.reload("", serving("books=blue")+"flight: {keep: 4}\ngc: {floor: 8MiB}").
-		Expect(t, 422, `["gc changed, which needs a restart","flight changed, which needs a restart"]`)
+		Expect(t, 422, `["a change to flight, gc needs a restart"]`)
 }
 
 func TestRuntimeSettingFaults(t *testing.T) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"log/slog"
@@ -33,10 +32,9 @@ Examples:
 func (c *eventsDrainCommand) Run(out *output) error {
 	ctx, stop := untilStopped()
 	defer stop()
-	report, err := app.Check(ctx, c.Config) // another service's fault is no reason to keep events waiting
-	summary, ok := report.Services["collector"].(collector.Summary)
-	if !ok {
-		return cmp.Or(err, fmt.Errorf("%s has no collector section", c.Config))
+	summary, err := app.CollectorSummary(ctx, c.Config)
+	if err != nil {
+		return err
 	}
 
 	bar := newRowBar(out.stderr)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -37,4 +38,16 @@ func (a Address) IsLoopback() bool {
 		return ip.IsLoopback()
 	}
 	return strings.EqualFold(host, "localhost")
+}
+
+// Listen opens the port. Its error names the setting to change.
+func (a Address) Listen(setting string) (net.Listener, error) {
+	ln, err := net.Listen("tcp", string(a))
+	if err == nil {
+		return ln, nil
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return nil, fmt.Errorf("cannot listen on %s: %w; free the port, or set %s to another address", a, err, setting)
 }

@@ -16,7 +16,7 @@ func TestHistoryGivesRatesAndSleepsUnwatched(t *testing.T) {
 		with := promauto.With(registry)
 		requests := with.NewCounterVec(prometheus.CounterOpts{Name: "evenkeel_gateway_requests_total"}, []string{"route", "status"})
 		shed := with.NewCounterVec(prometheus.CounterOpts{Name: "evenkeel_gateway_requests_shed_total"}, []string{"route"})
-		seconds := with.NewHistogramVec(prometheus.HistogramOpts{Name: "evenkeel_gateway_request_seconds", Buckets: []float64{0.1, 1}}, []string{"route"})
+		seconds := with.NewHistogramVec(prometheus.HistogramOpts{Name: "evenkeel_gateway_request_duration_seconds", Buckets: []float64{0.1, 1}}, []string{"route"})
 		requests.WithLabelValues("shop", "2xx").Add(1000) // before anyone looked
 		h := newHistory(registry, nil)
 		go h.run(t.Context())

@@ -70,7 +70,7 @@ func newReading(at time.Time, families []*dto.MetricFamily, owners map[string]st
 			}
 			return subject{cmp.Or(owners[path], "other"), label(m, "method") + " " + path}
 		})
-	r.addRoutes("evenkeel_gateway_requests_total", "status", "evenkeel_gateway_requests_shed_total", "evenkeel_gateway_request_seconds",
+	r.addRoutes("evenkeel_gateway_requests_total", "status", "evenkeel_gateway_requests_shed_total", "evenkeel_gateway_request_duration_seconds",
 		func(m *dto.Metric) subject { return subject{"gateway", label(m, "route")} })
 	return r
 }

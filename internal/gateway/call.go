@@ -16,24 +16,24 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/gateway/routing"
 )
 
-// A Caller makes calls for one visit. It checks each kind of credentials once, however
+// A caller makes calls for one visit. It checks each kind of credentials once, however
 // many calls need it. Its methods may run at once.
-type Caller struct {
-	visit *Visit
+type caller struct {
+	visit *visit
 
 	mu     sync.Mutex
 	checks map[auth.Checker]func() (*auth.Identity, *access.Problem)
 }
 
-// Caller returns a caller, which must not outlive the visit.
-func (v *Visit) Caller() *Caller {
-	return &Caller{visit: v, checks: make(map[auth.Checker]func() (*auth.Identity, *access.Problem))}
+// newCaller returns one that must not outlive the visit.
+func (v *visit) newCaller() *caller {
+	return &caller{visit: v, checks: make(map[auth.Checker]func() (*auth.Identity, *access.Problem))}
 }
 
 // Call goes through the route's methods, auth, rate, request_headers, cache, shed and
 // back ends, as a request from the visitor would. Of the visitor's own header, it passes
 // on only what traces the request. The problem is safe to show.
-func (c *Caller) Call(ctx context.Context, call graphql.Call) (*message.Reply, *access.Problem) {
+func (c *caller) Call(ctx context.Context, call graphql.Call) (*message.Reply, *access.Problem) {
 	v := c.visit
 	r := v.edition.named[call.Route]
 	path, _, _ := strings.Cut(call.Target, "?")
@@ -73,7 +73,7 @@ var errStrays = &access.Problem{Status: http.StatusForbidden, Detail: "a value i
 
 // strays reports whether a call's values have taken it to a path that another route
 // guards on the same back end, as "admin" takes /pages/{name}/edit under /pages/admin/.
-func (v *Visit) strays(r *route, call graphql.Call, path string) bool {
+func (v *visit) strays(r *route, call graphql.Call, path string) bool {
 	meant, _ := v.edition.table.Find(v.host, call.Pattern, call.Method)
 	found, err := v.edition.table.Find(v.host, path, call.Method)
 	if err != nil {
@@ -84,11 +84,11 @@ func (v *Visit) strays(r *route, call graphql.Call, path string) bool {
 }
 
 // remember spares a check that has been made. It comes before any call.
-func (c *Caller) remember(checker auth.Checker, id *auth.Identity) {
+func (c *caller) remember(checker auth.Checker, id *auth.Identity) {
 	c.checks[checker] = func() (*auth.Identity, *access.Problem) { return id, nil }
 }
 
-func (c *Caller) identify(ctx context.Context, v *Visit, r *route) (*auth.Identity, *access.Problem) {
+func (c *caller) identify(ctx context.Context, v *visit, r *route) (*auth.Identity, *access.Problem) {
 	c.mu.Lock()
 	check := c.checks[r.policy.Checker]
 	if check == nil {

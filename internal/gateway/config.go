@@ -80,20 +80,10 @@ func (c Config) Validate() error {
 	return errors.Join(errs...)
 }
 
-// needRestart names each change from c to next that a running gateway cannot make.
-func (c Config) needRestart(next Config) error {
-	var errs []error
-	fixed := func(name string, was, is any) {
-		if was != is {
-			errs = append(errs, fmt.Errorf("%s changed from %v to %v, which needs a restart", name, was, is))
-		}
+// fixed is the settings that a running gateway cannot change.
+func (c Config) fixed() map[string]any {
+	return map[string]any{
+		"listen": c.Listen, "whether tls is on": len(c.TLS) > 0, "cache_size": c.CacheSize, "limits.header_size": c.Limits.HeaderSize,
+		"limits.header_timeout": c.Limits.HeaderTimeout, "limits.idle_timeout": c.Limits.IdleTimeout,
 	}
-	state := map[bool]string{true: "on", false: "off"}
-	fixed("listen", c.Listen, next.Listen)
-	fixed("tls", state[len(c.TLS) > 0], state[len(next.TLS) > 0])
-	fixed("cache_size", c.CacheSize, next.CacheSize)
-	fixed("limits.header_size", c.Limits.HeaderSize, next.Limits.HeaderSize)
-	fixed("limits.header_timeout", c.Limits.HeaderTimeout, next.Limits.HeaderTimeout)
-	fixed("limits.idle_timeout", c.Limits.IdleTimeout, next.Limits.IdleTimeout)
-	return errors.Join(errs...)
 }

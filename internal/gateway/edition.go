@@ -72,7 +72,7 @@ func (s *Service) newEdition(c Config) (e *edition, err error) {
 		previous = new(edition)
 		previous.stores, err = newStores(c.CacheSize)
 	} else {
-		err = previous.needRestart(c)
+		err = config.NeedRestart(previous.fixed(), c.fixed())
 	}
 	if err != nil {
 		return nil, err

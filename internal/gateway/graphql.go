@@ -56,8 +56,8 @@ func (c *Config) GraphQL(route string) (*graphql.Endpoint, error) {
 }
 
 // query answers a request to a GraphQL route, which has admitted it.
-func (r *route) query(ctx context.Context, v *Visit, id *auth.Identity, req *message.Request) *message.Reply {
-	c := v.Caller()
+func (r *route) query(ctx context.Context, v *visit, id *auth.Identity, req *message.Request) *message.Reply {
+	c := v.newCaller()
 	if r.policy != nil {
 		c.remember(r.policy.Checker, id)
 	}

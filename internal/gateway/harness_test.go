@@ -39,7 +39,7 @@ func newRig(t *testing.T) *rig {
 	g := &rig{t: t, dir: t.TempDir()}
 	guard := new(access.Guard)
 	guard.Set(access.Tokens{{Name: "shop", Secret: config.NewSecret(shopToken), Scopes: []access.Scope{"phones:reveal"}}}, access.CORS{})
-	g.Service = New("", slog.New(slog.NewJSONHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug})), guard)
+	g.Service = New(slog.New(slog.NewJSONHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug})), guard)
 	return g
 }
 

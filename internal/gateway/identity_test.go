@@ -132,10 +132,10 @@ routes:
 - {name: users, internal: true, to: [%q], methods: [GET, POST], auth: jwt, request_headers: {set: {X-Shop: main}}}
 - {name: pages, path: /pages/, strip_prefix: true, to: [%q], cache: 1h}`, jwtSecret, serve(t, echo), serve(t, counter()))
 	call := func(c graphql.Call, token string) testenv.Reply {
-		r, v := httptest.NewRequest(http.MethodPost, "/graphql", nil), new(Visit)
+		r, v := httptest.NewRequest(http.MethodPost, "/graphql", nil), new(visit)
 		r.Header = http.Header{"Authorization": {token}, "Cookie": {"a=1"}, "Traceparent": {"00-1-2-01"}}
 		v.begin(g.current.Load(), r, &conn{peerText: "192.0.2.1"})
-		reply, problem := v.Caller().Call(t.Context(), c)
+		reply, problem := v.newCaller().Call(t.Context(), c)
 		if problem != nil {
 			reply = replyOf(&access.Problem{Status: problem.Status})
 		}

@@ -107,7 +107,7 @@ func (s *Service) Try(ctx context.Context, t Trial, maxBytes int64) (status int,
 	if t.Authorization != "" {
 		asked.Header.Set("Authorization", t.Authorization)
 	}
-	var v Visit
+	var v visit
 	v.begin(e, asked, &conn{peer: t.Client, peerText: t.Client.String()})
 	p, problem := r.admit(ctx, &v, identify)
 	if problem != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -19,12 +18,9 @@ const (
 // Listen opens the gateway's port, and returns its URL.
 func (s *Service) Listen() (url string, _ error) {
 	e := s.current.Load()
-	ln, err := net.Listen("tcp", string(e.Listen))
+	ln, err := e.Listen.Listen("gateway.listen")
 	if err != nil {
-		for errors.Unwrap(err) != nil {
-			err = errors.Unwrap(err)
-		}
-		return "", fmt.Errorf("cannot listen on %s: %w; free the port, or set gateway.listen to another address", e.Listen, err)
+		return "", err
 	}
 	s.door.Listener = ln
 	s.server = s.newServer(e.Limits)

@@ -7,23 +7,22 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/evenkeel-go/evenkeel/internal/gateway/httpcache"
+	"github.com/evenkeel-go/evenkeel/internal/metric"
 	"github.com/evenkeel-go/evenkeel/shed"
 )
 
-var (
-	connectionsOpen    = describe("connections", "Clients' connections that are open.")
-	connectionsDropped = describe("connections_dropped_total", "Connections closed to keep within the limits.")
-	cacheResults       = describe("cache_requests_total", "Requests on cached routes, by how they were answered.", "result")
-	backendUp          = describe("backend_up", "0 while a back end is ejected, or fails its health check.", "backend")
-	shedLimit          = describe("shed_limit", "How many calls a back end may have in flight.", "backend", "mode")
-	shedInFlight       = describe("shed_in_flight", "Calls that wait for a back end's header.", "backend", "mode")
-	shedWaiting        = describe("shed_waiting", "Requests that wait for their turn at a back end.", "backend", "mode")
-	shedRefused        = describe("shed_refused_total", "Requests refused for a back end's sake, or in the mode count, that would have been.", "backend", "mode")
-)
+var scraped = metric.Set{Prefix: "evenkeel_gateway_"}
 
-func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc("evenkeel_gateway_"+name, help, labels, nil)
-}
+var (
+	connectionsOpen    = scraped.Gauge("connections", "Clients' connections that are open.")
+	connectionsDropped = scraped.Counter("connections_dropped_total", "Connections closed to keep within the limits.")
+	cacheResults       = scraped.Counter("cache_requests_total", "Requests on cached routes, by how they were answered.", "result")
+	backendUp          = scraped.Gauge("backend_up", "0 while a back end is ejected, or fails its health check.", "backend")
+	shedLimit          = scraped.Gauge("shed_limit", "How many calls a back end may have in flight.", "backend", "mode")
+	shedInFlight       = scraped.Gauge("shed_in_flight", "Calls that wait for a back end's header.", "backend", "mode")
+	shedWaiting        = scraped.Gauge("shed_waiting", "Requests that wait for their turn at a back end.", "backend", "mode")
+	shedRefused        = scraped.Counter("shed_refused_total", "Requests refused for a back end's sake, or in the mode count, that would have been.", "backend", "mode")
+)
 
 var classes = [...]string{"1xx", "2xx", "3xx", "4xx", "5xx"}
 
@@ -48,7 +47,7 @@ func newMetrics() *metrics {
 			Name: "evenkeel_gateway_requests_total", Help: "Requests, by route and class of status.",
 		}, []string{"route", "status"}),
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "evenkeel_gateway_request_seconds", Help: "The time from a request's header to the end of its reply.",
+			Name: "evenkeel_gateway_request_duration_seconds", Help: "The time from a request's header to the end of its reply.",
 			Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30},
 		}, []string{"route"}),
 		shed: prometheus.NewCounterVec(prometheus.CounterOpts{
@@ -93,36 +92,28 @@ func (s *Service) Describe(ch chan<- *prometheus.Desc) {
 	s.metrics.requests.Describe(ch)
 	s.metrics.seconds.Describe(ch)
 	s.metrics.shed.Describe(ch)
-	for _, d := range []*prometheus.Desc{connectionsOpen, connectionsDropped, cacheResults, backendUp, shedLimit, shedInFlight, shedWaiting, shedRefused} {
-		ch <- d
-	}
+	scraped.Describe(ch)
 }
 
 // Collect implements prometheus.Collector.
 func (s *Service) Collect(ch chan<- prometheus.Metric) {
-	gauge := func(d *prometheus.Desc, value int, labels ...string) {
-		ch <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, float64(value), labels...)
-	}
-	counter := func(d *prometheus.Desc, value uint64, labels ...string) {
-		ch <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(value), labels...)
-	}
 	e := s.current.Load()
 	s.metrics.requests.Collect(ch)
 	s.metrics.seconds.Collect(ch)
 	s.metrics.shed.Collect(ch)
-	gauge(connectionsOpen, s.door.count())
-	counter(connectionsDropped, s.door.dropped.Load())
+	connectionsOpen(ch, float64(s.door.count()))
+	connectionsDropped(ch, float64(s.door.dropped.Load()))
 	for result := httpcache.Hit; result <= httpcache.Miss; result++ {
-		counter(cacheResults, e.replies.Count(result), result.String())
+		cacheResults(ch, float64(e.replies.Count(result)), result.String())
 	}
 	for _, b := range e.fleet.Statuses() {
-		gauge(backendUp, map[bool]int{true: 1}[b.Up], b.Address)
+		backendUp(ch, metric.OneIf(b.Up), b.Address)
 		for mode, stats := range map[string]shed.Stats{"on": b.Shed, "count": b.CountOnly} {
 			if mode == "on" || stats.Admitted > 0 {
-				gauge(shedLimit, stats.Limit, b.Address, mode)
-				gauge(shedInFlight, stats.InFlight, b.Address, mode)
-				gauge(shedWaiting, stats.Waiting, b.Address, mode)
-				counter(shedRefused, stats.Refused, b.Address, mode)
+				shedLimit(ch, float64(stats.Limit), b.Address, mode)
+				shedInFlight(ch, float64(stats.InFlight), b.Address, mode)
+				shedWaiting(ch, float64(stats.Waiting), b.Address, mode)
+				shedRefused(ch, float64(stats.Refused), b.Address, mode)
 			}
 		}
 	}

@@ -53,15 +53,15 @@ type pass struct {
 }
 
 // An identifier finds who a visitor is, by a route's checker.
-type identifier func(context.Context, *Visit, *route) (*auth.Identity, *access.Problem)
+type identifier func(context.Context, *visit, *route) (*auth.Identity, *access.Problem)
 
-func identify(ctx context.Context, v *Visit, r *route) (*auth.Identity, *access.Problem) {
+func identify(ctx context.Context, v *visit, r *route) (*auth.Identity, *access.Problem) {
 	return r.policy.Checker.Identify(ctx, &message.Request{Host: v.host, Header: v.header, Turn: shed.Request{Priority: r.Priority, Client: v.caller}})
 }
 
 // admit applies the route's auth and rate. A rate by client comes first, and so
 // spares the checks; under any other, a visitor who fails them counts as an address.
-func (r *route) admit(ctx context.Context, v *Visit, identify identifier) (p pass, problem *access.Problem) {
+func (r *route) admit(ctx context.Context, v *visit, identify identifier) (p pass, problem *access.Problem) {
 	if r.limit != nil && r.RateBy.client {
 		if p.allowance = r.limit.Take(v.caller); !p.allowance.Granted {
 			return p, tooMany(p.allowance)
@@ -82,7 +82,7 @@ func (r *route) admit(ctx context.Context, v *Visit, identify identifier) (p pas
 
 // nameOf returns what a visitor is counted under: a claim if one is named, or the
 // subject, or for want of those, the address.
-func (v *Visit) nameOf(id *auth.Identity, claim string) string {
+func (v *visit) nameOf(id *auth.Identity, claim string) string {
 	switch {
 	case id != nil && claim != "" && id.Claim(claim) != "":
 		return "claim " + id.Claim(claim)
@@ -98,7 +98,7 @@ func tooMany(a ratelimit.Allowance) *access.Problem {
 
 // send takes an admitted request, whose header it changes, through the cache to a
 // back end. The key is the URL as the visitor knows it.
-func (r *route) send(ctx context.Context, v *Visit, id *auth.Identity, req *message.Request, key httpcache.Key) (reply *message.Reply, problem *access.Problem) {
+func (r *route) send(ctx context.Context, v *visit, id *auth.Identity, req *message.Request, key httpcache.Key) (reply *message.Reply, problem *access.Problem) {
 	e := v.edition
 	r.onWayIn.clear(&req.Header)
 	personal := r.cached != nil && (id != nil || hasCredentials(req.Header))

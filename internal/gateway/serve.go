@@ -24,7 +24,7 @@ var (
 
 // An exchange is a visit on the listener, from its request to the end of its reply.
 type exchange struct {
-	Visit
+	visit
 	pass
 	w       http.ResponseWriter
 	r       *http.Request
@@ -74,16 +74,16 @@ func (x *exchange) answer() *message.Reply {
 		return refusal
 	}
 	var problem *access.Problem
-	if x.pass, problem = x.route.admit(ctx, &x.Visit, identify); problem != nil {
+	if x.pass, problem = x.route.admit(ctx, &x.visit, identify); problem != nil {
 		return replyOf(problem)
 	}
 	if problem = x.compose(); problem != nil {
 		return replyOf(problem)
 	}
 	if x.route.graphql != nil {
-		return x.route.query(ctx, &x.Visit, x.identity, &x.request)
+		return x.route.query(ctx, &x.visit, x.identity, &x.request)
 	}
-	reply, problem := x.route.send(ctx, &x.Visit, x.identity, &x.request, httpcache.Key{Host: x.host, Target: x.target, Site: x.site})
+	reply, problem := x.route.send(ctx, &x.visit, x.identity, &x.request, httpcache.Key{Host: x.host, Target: x.target, Site: x.site})
 	if problem != nil {
 		return replyOf(problem)
 	}

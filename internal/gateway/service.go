@@ -37,9 +37,8 @@ type Service struct {
 	serving  sync.WaitGroup
 }
 
-// New returns a gateway with no routes. Commit some before it listens. It keeps no
-// files, and so has no use for its folder.
-func New(_ string, log *slog.Logger, guard *access.Guard) *Service {
+// New returns a gateway with no routes. Commit some before it listens.
+func New(log *slog.Logger, guard *access.Guard) *Service {
 	s := &Service{log: log, guard: guard, metrics: newMetrics(), warnings: rate.NewLimiter(rate.Every(time.Second), 10)}
 	s.door = newDoor(s)
 	s.draining, s.drain = context.WithCancel(context.Background())

@@ -19,8 +19,8 @@ const (
 	ownFields = 8
 )
 
-// A Visit is a client's request, with all that the client may not claim taken out.
-type Visit struct {
+// A visit is a client's request, with all that the client may not claim taken out.
+type visit struct {
 	edition *edition
 	host    string
 	header  message.Header // the client's fields, and then those that say where it came from
@@ -30,8 +30,8 @@ type Visit struct {
 	site    string // what a back end is told of the URL, besides the host and target
 }
 
-func (v *Visit) begin(e *edition, r *http.Request, c *conn) {
-	*v = Visit{edition: e, host: r.Host, client: c.peer, caller: c.peerText, site: schemeOf(r.TLS != nil)}
+func (v *visit) begin(e *edition, r *http.Request, c *conn) {
+	*v = visit{edition: e, host: r.Host, client: c.peer, caller: c.peerText, site: schemeOf(r.TLS != nil)}
 	trusted := e.TrustedProxies.Trusts(c.peer)
 	h := make(message.Header, 0, len(r.Header)+ownFields)
 	for name, values := range r.Header {
@@ -64,7 +64,7 @@ func (v *Visit) begin(e *edition, r *http.Request, c *conn) {
 }
 
 // extendForwarding keeps what a listed proxy said, and adds that proxy to the chain.
-func (v *Visit) extendForwarding(h *message.Header, c *conn) {
+func (v *visit) extendForwarding(h *message.Header, c *conn) {
 	chain := h.Joined("X-Forwarded-For")
 	if chain == "" && v.client != c.peer {
 		chain = v.client.String()

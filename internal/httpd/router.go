@@ -35,7 +35,7 @@ func newRouter(routes []Route, metrics *metrics) *router {
 		if !found {
 			resources = slices.Insert(resources, i, &resource{path: route.Path, pattern: p, hasParams: p.hasParams()})
 		}
-		resources[i].add(&endpoint{route, metrics.newMeter(route.Method, route.Path)})
+		resources[i].add(&endpoint{route, metrics.newMeter(route)})
 	}
 	r := &router{fixed: make(map[string]*resource)}
 	for _, res := range resources {

@@ -278,7 +278,7 @@ func TestConnectionLimit(t *testing.T) {
 	expectHeaders(t, f.send(t, "").reply(t).Expect(t, 503, "too many connections"), "Retry-After: 1")
 
 	first.Close()
-	testenv.Eventually(t, "the connection to close", func() bool { return testutil.ToFloat64(f.connections) == 0 })
+	testenv.Eventually(t, "the connection to close", func() bool { return f.connections() == 0 })
 	testenv.Get(t, f.url+"/points/a/b").Expect(t, 200)
 }
 

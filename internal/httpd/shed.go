@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/valyala/fasthttp"
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
@@ -53,42 +52,5 @@ func outcomeOf(err error) shed.Outcome {
 		return shed.Ignored // it was turned down before the work that counts
 	default:
 		return shed.OutcomeOf(problem.Status)
-	}
-}
-
-var limiterMetrics = []struct {
-	desc  *prometheus.Desc
-	kind  prometheus.ValueType
-	value func(shed.Stats) float64
-}{
-	{describeLimiter("limit", "Requests that a route may work on at once."), prometheus.GaugeValue,
-		func(s shed.Stats) float64 { return float64(s.Limit) }},
-	{describeLimiter("in_flight", "Requests that a route is working on."), prometheus.GaugeValue,
-		func(s shed.Stats) float64 { return float64(s.InFlight) }},
-	{describeLimiter("waiting", "Requests queued for a route."), prometheus.GaugeValue,
-		func(s shed.Stats) float64 { return float64(s.Waiting) }},
-	{describeLimiter("refused_total", "Requests refused because their route was overloaded."), prometheus.CounterValue,
-		func(s shed.Stats) float64 { return float64(s.Refused) }},
-}
-
-func describeLimiter(name, help string) *prometheus.Desc {
-	return prometheus.NewDesc("evenkeel_http_shed_"+name, help, []string{"method", "route"}, nil)
-}
-
-func describeLimiters(ch chan<- *prometheus.Desc) {
-	for _, metric := range limiterMetrics {
-		ch <- metric.desc
-	}
-}
-
-// collectLimiter leaves out a route that has had no request.
-func (m *meter) collectLimiter(ch chan<- prometheus.Metric) {
-	if m.limiter == nil {
-		return
-	}
-	if stats := m.limiter.Stats(); stats.Admitted > 0 {
-		for _, metric := range limiterMetrics {
-			ch <- prometheus.MustNewConstMetric(metric.desc, metric.kind, metric.value(stats), m.method, m.route)
-		}
 	}
 }
