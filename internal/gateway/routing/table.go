@@ -28,7 +28,11 @@ type Rule[R any] struct {
 }
 
 // A Table is rules, with the most particular first. It never changes.
-type Table[R any] struct{ rules []Rule[R] }
+type Table[R any] struct {
+	rules   []Rule[R]
+	all     index // by Path
+	guarded index // by loosePath
+}
 
 // Errors of [Table.Find], besides [ErrClimbs] and [*MethodError].
 var (
@@ -68,7 +72,13 @@ func NewTable[R any](rules []Rule[R]) (*Table[R], error) {
 		return cmp.Or(cmp.Compare(b.Host.rank(), a.Host.rank()), cmp.Compare(len(b.Path), len(a.Path)),
 			cmp.Compare(b.rank(), a.rank()))
 	})
-	return &Table[R]{rules}, nil
+	t := &Table[R]{rules: rules}
+	for i, r := range rules {
+		if t.all.add(string(r.Path), i); r.Guarded {
+			t.guarded.add(r.loosePath, i)
+		}
+	}
+	return t, nil
 }
 
 // rank orders rules whose paths are of one length. One that names HEAD comes before
@@ -95,8 +105,8 @@ func (t *Table[R]) Find(host, path, method string) (route R, _ error) {
 	}
 	host, method = hostName(host), strings.ToUpper(method) // as many back ends do
 	exact := unescape(path, isOrdinary)
-	i := slices.IndexFunc(t.rules, func(r Rule[R]) bool { return covers(string(r.Path), exact) && r.Host.covers(host) && r.takes(method) })
-	if i < 0 {
+	i := t.first(host, exact, method)
+	if i == len(t.rules) {
 		return route, t.whyNot(host, exact)
 	}
 	others := []string{path}
@@ -111,11 +121,22 @@ func (t *Table[R]) Find(host, path, method string) (route R, _ error) {
 	return t.rules[i].Route, nil
 }
 
+// first returns the first rule that takes a request, or the number of rules.
+func (t *Table[R]) first(host, path, method string) int {
+	first := len(t.rules)
+	for i := range t.all.along(path) {
+		if r := &t.rules[i]; i < first && covers(string(r.Path), path) && r.Host.covers(host) && r.takes(method) {
+			first = i
+		}
+	}
+	return first
+}
+
 // slipsPast reports whether a guarded rule comes before the chosen one for this reading.
 func (t *Table[R]) slipsPast(chosen int, host, reading, method string) bool {
-	for i := range chosen {
+	for i := range t.guarded.along(reading) {
 		r := &t.rules[i]
-		if !r.Guarded || !r.Host.covers(host) || !r.takes(method) {
+		if i >= chosen || !r.Host.covers(host) || !r.takes(method) {
 			continue
 		}
 		if covers(r.loosePath, reading) {
@@ -132,8 +153,8 @@ func (t *Table[R]) slipsPast(chosen int, host, reading, method string) bool {
 
 func (t *Table[R]) whyNot(host, path string) error {
 	var allowed []string
-	for _, r := range t.rules {
-		if covers(string(r.Path), path) && r.Host.covers(host) {
+	for i := range t.all.along(path) {
+		if r := &t.rules[i]; covers(string(r.Path), path) && r.Host.covers(host) {
 			allowed = append(allowed, r.Methods...)
 		}
 	}
