@@ -17,7 +17,7 @@ var errConsoleOnly = errors.New("the URL is that of pgbouncer's console")
 func gather(ctx context.Context, opts *Options) (*Facts, error) {
 	f := &Facts{}
 	session, err := opts.Database.Connect(ctx, opts.Timeout)
-	mayBePooled := false
+	var mayBePooled bool
 	switch {
 	case err != nil && !isFull(err) && !isCutOff(err) && opts.Bouncer == nil:
 		return nil, err
