@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,6 +63,9 @@ func Start(cpus string, command ...string) (*Server, error) {
 	if err = errors.Join(err, json.Unmarshal(line, s)); err != nil {
 		s.Stop()
 		return nil, fmt.Errorf("%s did not start: %w", command[0], err)
+	}
+	if profileDir != "" && slices.Contains(command, "serve") {
+		go s.keepProfiles()
 	}
 	return s, nil
 }

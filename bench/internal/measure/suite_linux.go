@@ -66,6 +66,7 @@ func (b *Bench) Main(s Suite) {
 	flag.IntVar(&b.Rounds, "rounds", s.Rounds, "how many times to measure each side")
 	if !s.NoBinary {
 		flag.StringVar(&b.Binary, "binary", "", "measure this `evenkeel`, and build none")
+		flag.StringVar(&profileDir, "profiles", "", "save its CPU profiles in this `folder`, which slows it a little")
 	}
 	flag.Parse()
 
@@ -103,6 +104,11 @@ func choose(parts []Part, only string) (chosen []Part, _ error) {
 func (b *Bench) run(s Suite) (err error) {
 	if b.Rounds < 1 {
 		return errors.New("-rounds must be at least 1")
+	}
+	if profileDir != "" {
+		if err := os.MkdirAll(profileDir, 0o755); err != nil {
+			return err
+		}
 	}
 	if b.Dir, err = os.MkdirTemp("", "evenkeel-bench-"); err != nil {
 		return err
