@@ -44,36 +44,51 @@ func (b *bench) examine(p program) error {
 	if err != nil {
 		return err
 	}
-	defer asItComes.Stop()
-
 	var report *doctor.Report
 	var took time.Duration
-	if err := together(
+	err = together(
 		func() error { _, err := b.load(asItComes, captureSeconds+1); return err },
-		func() (err error) { report, took, err = b.consult(asItComes, captureSeconds); return err },
-	); err != nil {
+		func() (err error) { report, took, err = b.consult(asItComes, captureSeconds); return err })
+	if asItComes.Stop(); err != nil {
 		return err
 	}
 	b.said = append(b.said, fmt.Sprintf("| %s | %s | %s |", p.name, report.State, listFindings(report)))
 	analysis := took.Seconds() - captureSeconds
 	b.AtMost(p.name+": analysis, against the capture", measure.Series{analysis / captureSeconds}, "x", 1, fmt.Sprintf("%.1f s for %d s", analysis, captureSeconds))
 
-	if err := b.captureCost(asItComes); err != nil {
+	if err := b.captureCost(p); err != nil {
 		return err
 	}
 	advised := slices.IndexFunc(report.Findings, func(f doctor.Finding) bool { return f.Setting != "" && f.GainOf == doctor.OfCPU })
 	if advised < 0 {
 		return nil
 	}
-	return b.follow(asItComes, report.Findings[advised])
+	return b.follow(p, report.Findings[advised])
 }
 
-func (b *bench) captureCost(plain *server) error {
-	watched, err := b.start(plain.program)
+// twins starts two copies of one age, the second with those NAME=VALUE. It loads them
+// until their heaps have grown, since the first touch of a page is paid only once.
+func (b *bench) twins(p program, environment ...string) (one, other *server, stop func(), err error) {
+	if one, err = b.start(p); err != nil {
+		return nil, nil, nil, err
+	}
+	if other, err = b.start(p, environment...); err != nil {
+		one.Stop()
+		return nil, nil, nil, err
+	}
+	stop = func() { one.Stop(); other.Stop() }
+	if _, _, err = b.sideBySide(one, other); err != nil {
+		stop()
+	}
+	return one, other, stop, err
+}
+
+func (b *bench) captureCost(p program) error {
+	plain, watched, stop, err := b.twins(p)
 	if err != nil {
 		return err
 	}
-	defer watched.Stop()
+	defer stop()
 	var without, with measure.Series
 	if err := together(
 		func() error { _, _, err := b.consult(watched, b.Rounds*turnSeconds+2); return err },
@@ -89,12 +104,12 @@ func (b *bench) captureCost(plain *server) error {
 	return nil
 }
 
-func (b *bench) follow(sick *server, f doctor.Finding) error {
-	mended, err := b.start(sick.program, f.Setting)
+func (b *bench) follow(p program, f doctor.Finding) error {
+	sick, mended, stop, err := b.twins(p, f.Setting)
 	if err != nil {
 		return err
 	}
-	defer mended.Stop()
+	defer stop()
 	before, after, err := b.sideBySide(sick, mended)
 	if err != nil {
 		return err
