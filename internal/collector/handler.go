@@ -13,6 +13,7 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/collector/event"
+	"github.com/evenkeel-go/evenkeel/internal/httpd"
 	"github.com/evenkeel-go/evenkeel/internal/journal"
 )
 
@@ -55,6 +56,7 @@ func (s *Service) collect(a api) func(*fasthttp.RequestCtx) error {
 		}
 		s.accepted[a.source].Add(uint64(events))
 		a.reply(ctx)
+		httpd.GiveWay(ctx)
 		return nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 
@@ -75,4 +76,17 @@ func setProblem(resp *fasthttp.Response, problem *access.Problem) {
 		resp.Header.Set(name, value)
 	}
 	resp.SetBodyRaw(problem.JSON())
+}
+
+// GiveWay is for a request that was woken with many others. Once its reply is written,
+// theirs are too before its connection is read again. A read straight away would find
+// nothing, and cost a system call and a sleep.
+func GiveWay(ctx *fasthttp.RequestCtx) { ctx.SetUserValue(yielder{}, yielder{}) }
+
+type yielder struct{}
+
+// Close is called as a buffer's is.
+func (yielder) Close() error {
+	runtime.Gosched()
+	return nil
 }

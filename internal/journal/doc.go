@@ -36,8 +36,8 @@
 // Whatever fails its sum before the end is damage. It is left where it lies, and
 // readers report it and go on from the next good record.
 //
-// The last segment is zeroed ahead of its records, by about as much as the
-// journal holds, so that most syncs have no new size or blocks to record.
+// While commits are small, the last segment is zeroed ahead of its records, by about
+// as much as the journal holds, so that most syncs have no new size or blocks to record.
 //
 // # Age
 //

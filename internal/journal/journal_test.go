@@ -325,3 +325,22 @@ func TestAppendAndWaitAllocateNothing(t *testing.T) {
 		t.Errorf("%v allocations a record, and %v a refusal", allocs, refused)
 	}
 }
+
+func TestOnlySmallCommitsAreZeroedAhead(t *testing.T) {
+	for size, wantZeros := range map[int]bool{100: true, 1 << 20: false} {
+		onDisk(t, func(t *testing.T, disk *crashfs.FS) {
+			j := open(t, disk, Options{})
+			for range 8 {
+				_, err := j.Append(make([]byte, size))
+				must(t, errors.Join(err, j.Sync()))
+			}
+			segments, err := listSegments(disk, dir)
+			must(t, err)
+			f, err := segments[0].open(disk, dir, os.O_RDONLY)
+			must(t, errors.Join(err, f.Close()))
+			if zeros := segments[0].size - segments[0].end; zeros > 0 != wantZeros {
+				t.Errorf("commits of %d bytes are followed by %d zeros", size, zeros)
+			}
+		})
+	}
+}

@@ -14,6 +14,9 @@ import (
 const (
 	leastZeroed = 16 << 10
 	mostZeroed  = 4 << 20
+	// Groups this large share the cost of recording a new size among so many records
+	// that zeroing, which writes every block twice, would cost them more.
+	largeGroup = 32 << 10
 )
 
 var zeros [256 << 10]byte
@@ -32,6 +35,7 @@ type store struct {
 	successor   *segment     // the next segment, while making it has not succeeded
 	unsettled   bool         // the file has changed since its last sync
 	roomy       time.Time    // when the disk was last seen to have plenty of room
+	usualGroup  int          // a moving mean of the bytes in a commit
 	clock       clock
 	counts      Stats
 	scratch     [headerSize]byte
@@ -68,6 +72,7 @@ func (s *store) write(frames []byte) (int, error) {
 		return 0, err
 	}
 	s.counts.Commits++
+	s.usualGroup += (n - s.usualGroup) / 16
 	return n, nil
 }
 
@@ -86,6 +91,9 @@ func (s *store) grow(end int64) error {
 		return nil
 	}
 	ahead := min(max(s.sealedBytes+end, leastZeroed), mostZeroed)
+	if s.usualGroup >= largeGroup {
+		ahead = 0
+	}
 	size := max(end, min(end+ahead, s.opts.SegmentBytes))
 	if err := s.dropOldest(size); err != nil {
 		return err
