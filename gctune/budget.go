@@ -2,9 +2,7 @@ package gctune
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
-	"strconv"
 	"time"
 )
 
@@ -31,7 +29,7 @@ func (b *budget) tighten(other budget) {
 	}
 }
 
-// A host finds the budget in Linux's files. Whatever it cannot read sets no limit.
+// A host finds the budget in Linux's files. A file that is not there sets no limit.
 type host struct {
 	files   files
 	given   budget
@@ -40,17 +38,26 @@ type host struct {
 	cgroups  cgroups
 	shared   budget // the tightest at the last survey, with only other processes outside
 	surveyed time.Time
+	unmapped int64 // the process's own memory outside the runtime, when last measured
 }
 
+// budget keeps what it last knew while files cannot be opened.
 func (h *host) budget(r reading) budget {
+	h.files.starved = false
 	own := h.anonymous()
+	if !h.files.starved {
+		h.unmapped = own - r.mapped
+	}
 	if h.surveyed.IsZero() || r.at.Sub(h.surveyed) >= surveyEvery {
-		h.shared, h.surveyed = h.given, r.at
-		h.shared.tighten(h.cgroups.tightest(&h.files, own))
-		h.shared.tighten(h.machine(own))
+		found := h.given
+		found.tighten(h.cgroups.tightest(&h.files, own))
+		found.tighten(h.machine(own))
+		if !h.files.starved || h.surveyed.IsZero() {
+			h.shared, h.surveyed = found, r.at
+		}
 	}
 	b := h.shared
-	b.outside += max(own-r.mapped, h.reserve)
+	b.outside += max(h.unmapped, h.reserve)
 	return b
 }
 
@@ -71,56 +78,8 @@ func (h *host) machine(own int64) budget {
 	text := h.files.read("proc/meminfo")
 	total, available := field(text, "MemTotal:")<<10, field(text, "MemAvailable:")<<10
 	b := budget{limit: total, source: sourceMachine}
-	if available > 0 {
+	if bytes.Contains(text, []byte("MemAvailable:")) { // which may be 0
 		b.outside = max(total-available-own, 0)
 	}
 	return b
-}
-
-// files reads small files into one buffer, so that watching makes next to no garbage.
-type files struct {
-	root   fs.FS // or nil
-	buffer bytes.Buffer
-}
-
-// read returns nil on any fault. The text is good until the next read.
-func (f *files) read(name string) []byte {
-	if f.root == nil {
-		return nil
-	}
-	file, err := f.root.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	f.buffer.Reset()
-	if _, err := f.buffer.ReadFrom(file); err != nil {
-		return nil
-	}
-	return f.buffer.Bytes()
-}
-
-// field returns the number that follows name at the start of a line, or 0.
-func field(text []byte, name string) int64 {
-	for line := range bytes.Lines(text) {
-		if key, rest, _ := bytes.Cut(line, []byte(" ")); string(key) == name {
-			value, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte(" "))
-			return number(value)
-		}
-	}
-	return 0
-}
-
-// number returns 0 for all that is not a size, such as v2's "max" and the huge
-// figure by which v1 says the same.
-func number(text []byte) int64 {
-	text = bytes.TrimSpace(text)
-	if len(text) == 0 || text[0] < '0' || text[0] > '9' {
-		return 0
-	}
-	n, err := strconv.ParseInt(string(text), 10, 64)
-	if err != nil || n > maxSize {
-		return 0
-	}
-	return n
 }

@@ -2,7 +2,10 @@ package gctune
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"strings"
+	"syscall"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -71,6 +74,17 @@ func TestFindsTheBudget(t *testing.T) {
 			"sys/fs/cgroup/pod/memory.max":      megs(600),
 			"sys/fs/cgroup/pod/memory.stat":     "anon_thp 1\nanon " + megs(240) + "file " + megs(300) + "shmem " + megs(10),
 		}, cgroup(600, 210)},
+		"the kernel's own memory is charged too": {tree{
+			"proc/self/cgroup": "0::/\n", "proc/self/statm": statm(40), "sys/fs/cgroup/memory.max": megs(512),
+			"sys/fs/cgroup/memory.stat": "anon " + megs(40) + "kernel_stack " + megs(1) + "pagetables " + megs(2) +
+				"sock " + megs(200) + "slab_reclaimable " + megs(64) + "slab_unreclaimable " + megs(4) + "slab " + megs(68),
+		}, cgroup(512, 207)},
+		"a machine with nothing available": {tree{
+			"proc/meminfo": "MemTotal: 1048576 kB\nMemAvailable:   0 kB\n", "proc/self/statm": statm(40),
+		}, budget{1024 * mib, 984 * mib, sourceMachine}},
+		"a machine that does not say what is available": {tree{
+			"proc/meminfo": "MemTotal: 1048576 kB\n",
+		}, budget{1024 * mib, 0, sourceMachine}},
 		"memory outside the runtime": {tree{
 			"proc/self/cgroup": "0::/\n", "proc/self/statm": statm(340), "sys/fs/cgroup/memory.max": megs(512),
 		}, cgroup(512, 300)},
@@ -136,6 +150,41 @@ func TestBudgetFollowsChanges(t *testing.T) {
 			t.Errorf("with %q in %s: got %+v, want %+v", step.text, step.file, got, step.want)
 		}
 	}
+}
+
+// outOfDescriptors fails to open the files whose names have its suffix.
+type outOfDescriptors struct {
+	fs.FS
+	suffix string
+}
+
+func (o outOfDescriptors) Open(name string) (fs.File, error) {
+	if strings.HasSuffix(name, o.suffix) {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: syscall.EMFILE}
+	}
+	return o.FS.Open(name)
+}
+
+func TestBudgetOutlastsAWantOfDescriptors(t *testing.T) {
+	state := tree{
+		"proc/self/cgroup": "0::/a\n", "proc/self/mountinfo": "30 24 0:26 / /groups rw - cgroup2 none rw",
+		"proc/self/statm": statm(70), "groups/a/memory.max": megs(512), "groups/b/memory.max": megs(200),
+	}
+	var h host
+	now := time.Now()
+	want := func(root fs.FS, limit int64) {
+		t.Helper()
+		h.files.root, now = root, now.Add(surveyEvery)
+		if got, want := h.budget(reading{at: now}), (budget{limit * mib, 70 * mib, sourceCgroup}); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	want(state.fs(), 512)
+	want(outOfDescriptors{state.fs(), ""}, 512)
+	want(outOfDescriptors{state.fs(), "memory.max"}, 512)
+	state["proc/self/cgroup"] = "0::/b\n"
+	want(outOfDescriptors{state.fs(), "mountinfo"}, 512)
+	want(state.fs(), 200)
 }
 
 func FuzzBudget(f *testing.F) {

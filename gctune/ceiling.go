@@ -82,8 +82,8 @@ func (c *ceiling) lastingGaps(r reading) int64 {
 	return min(c.gaps[0], c.gaps[1])
 }
 
-// margin is kept for the program's code, the kernel's tables and sockets, and what
-// is allocated while a cycle runs late.
+// margin is kept for the program's code, the kernel's memory that is not measured,
+// and what is allocated while a cycle runs late.
 func margin(memory int64) int64 { return min(max(memory/16, 16*mib), memory/4) }
 
 // goalUnder is the heap goal that the pacer derives from a soft limit. It keeps

@@ -10,9 +10,9 @@ import (
 type hierarchy struct {
 	filesystem string
 	usualMount string
-	limits     []string  // files
-	inherited  string    // in memory.stat: the least limit above, even of cgroups out of sight
-	held       [2]string // in memory.stat: what the kernel cannot drop
+	limits     []string // files
+	inherited  string   // in memory.stat: the least limit above, even of cgroups out of sight
+	held       []string // in memory.stat: what is charged, and the kernel cannot drop
 }
 
 var (
@@ -21,13 +21,13 @@ var (
 		usualMount: "/sys/fs/cgroup/memory",
 		limits:     []string{"memory.limit_in_bytes"},
 		inherited:  "hierarchical_memory_limit",
-		held:       [2]string{"total_rss", "total_shmem"},
+		held:       []string{"total_rss", "total_shmem"},
 	}
 	v2 = &hierarchy{
 		filesystem: "cgroup2",
 		usualMount: "/sys/fs/cgroup",
 		limits:     []string{"memory.max", "memory.high"}, // above high, the kernel stalls the process
-		held:       [2]string{"anon", "shmem"},
+		held:       []string{"anon", "shmem", "sock", "kernel_stack", "pagetables", "slab_unreclaimable"},
 	}
 )
 
@@ -49,7 +49,9 @@ type level struct {
 func (c *cgroups) tightest(f *files, own int64) (least budget) {
 	if membership := f.read("proc/self/cgroup"); string(membership) != c.membership {
 		c.membership = string(membership)
-		c.locate(string(f.read("proc/self/mountinfo")))
+		if c.locate(string(f.read("proc/self/mountinfo"))); f.starved {
+			c.membership = "" // to look again
+		}
 	}
 	for i, level := range c.levels {
 		var b budget
@@ -64,7 +66,10 @@ func (c *cgroups) tightest(f *files, own int64) (least budget) {
 		if inherits {
 			b.tighten(budget{limit: field(stat, c.hierarchy.inherited)})
 		}
-		held := field(stat, c.hierarchy.held[0]) + field(stat, c.hierarchy.held[1])
+		var held int64
+		for _, name := range c.hierarchy.held {
+			held += field(stat, name)
+		}
 		least.tighten(budget{b.limit, max(held-own, 0), sourceCgroup})
 	}
 	return least
