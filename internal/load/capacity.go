@@ -113,9 +113,11 @@ func (s *search) narrow(ctx context.Context) error {
 	length := min(max(s.plan.Duration/5, min(time.Second, s.plan.Duration/2)), 30*time.Second)
 	missed := math.Inf(1)
 	for rate := s.From; ; {
+		limitedBy, bound := s.LimitedBy, s.bound
 		held, err := s.try(ctx, rate, length, "trying")
 		// One hiccup must not end the climb, so a miss with no sign of overload gets a second chance.
 		if err == nil && !held && !s.last.overloaded() {
+			s.LimitedBy, s.bound = limitedBy, bound
 			held, err = s.try(ctx, rate, length, "trying again")
 		}
 		if err != nil {

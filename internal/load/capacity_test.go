@@ -62,3 +62,10 @@ func TestSearchEnds(t *testing.T) {
 		t.Errorf("when interrupted, got %+v", r.Capacity)
 	}
 }
+
+func TestAHiccupDoesNotLimitASearch(t *testing.T) {
+	c := find(t, func() *Target { return stalling(400*ms, 600*ms) }, "p99<50ms", Search{Max: 300}, time.Hour).Capacity
+	if c.Trials[0].Missed == "" || c.Rate != 300 || c.LimitedBy != ByMaxRate {
+		t.Errorf("got %+v", c)
+	}
+}
