@@ -73,6 +73,8 @@ func (c *Comparison) verdict(before, after *Report) string {
 		return "There is no telling: too little of the second capture could be examined."
 	case before.State != Sick && c.Worse:
 		return "The second capture is worse."
+	case before.State == Unknown, before.State == Idle && after.State != Idle:
+		return "Nothing is wrong in the second capture, but the first shows too little to compare."
 	case before.State != Sick:
 		return "Nothing was wrong in either capture."
 	}

@@ -31,7 +31,11 @@ func rank(findings []Finding) []Finding {
 
 	ranked, notes := make([]Finding, 0, len(weighed)), 0
 	for len(weighed) > 0 {
+		// Where faults explain one another in a ring, the worst of them goes next, and not a note.
 		next := max(0, slices.IndexFunc(weighed, func(f Finding) bool {
+			if f.Severity == Note && weighed[0].Severity != Note {
+				return false
+			}
 			return !slices.ContainsFunc(weighed, func(other Finding) bool { return causes(other, f) })
 		}))
 		f := weighed[next]

@@ -97,8 +97,11 @@ func (s source) explain(ctx context.Context, c *capture.Capture) (*escapes.Repor
 // the program may have been built anywhere. It reads nothing outside the module.
 func (s source) line(at stacks.Frame) string {
 	const mostBytes = 16 << 20
+	if !strings.HasSuffix(at.File, ".go") {
+		return ""
+	}
 	root, err := os.OpenRoot(s.root)
-	if err != nil || !strings.HasSuffix(at.File, ".go") {
+	if err != nil {
 		return ""
 	}
 	defer root.Close()
