@@ -2,9 +2,9 @@
 //
 // Fields are named by `yaml` tags. One that the file does not mention, or
 // mentions with no value, keeps what it held, so defaults are set before
-// decoding; a pointer that is mentioned is no longer nil. A type that implements
-// [encoding.TextUnmarshaler] takes any scalar, and so does a string, as it was
-// typed. A value with a method
+// decoding; only a pointer to a section stops being nil by a mere mention. A type
+// that implements [encoding.TextUnmarshaler] takes any scalar, and so does a
+// string, as it was typed. A value with a method
 //
 //	Validate() error
 //

@@ -70,7 +70,11 @@ func (d *decoder) value(at place, n *yaml.Node, v reflect.Value) {
 	}
 	for v.Kind() == reflect.Pointer {
 		if v.IsNil() {
-			v.Set(reflect.New(v.Type().Elem()))
+			fresh := reflect.New(v.Type().Elem())
+			if isBlank(n, fresh.Elem()) && !hasKeys(fresh.Elem()) {
+				return // nil stands for the default, and a zero would not
+			}
+			v.Set(fresh)
 		}
 		v = v.Elem()
 	}
@@ -107,7 +111,7 @@ func (d *decoder) fill(at place, n *yaml.Node, v reflect.Value) {
 		want = yaml.MappingNode
 	}
 	switch {
-	case isNull(n) && (n.Value == "" || v.Kind() != reflect.String):
+	case isBlank(n, v):
 	case n.Kind != want:
 		at.line = cmp.Or(at.line, n.Line)
 		d.failf(at, "expected %s, but found %s", describeShape(want), describeShape(n.Kind))
@@ -192,6 +196,11 @@ func unalias(n *yaml.Node) *yaml.Node {
 		return n.Alias
 	}
 	return n
+}
+
+// isBlank reports whether n gives v no value. To a string, "null" is text.
+func isBlank(n *yaml.Node, v reflect.Value) bool {
+	return isNull(n) && (n.Value == "" || v.Kind() != reflect.String)
 }
 
 // shapeOf returns the kind of node that can fill v.

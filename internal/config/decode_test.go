@@ -86,6 +86,21 @@ func TestDecodeKeepsDefaults(t *testing.T) {
 	}
 }
 
+func TestAnOptionalValueThatIsLeftEmptyIsNotGiven(t *testing.T) {
+	var got struct {
+		Enabled *bool     `yaml:"enabled"`
+		Keep    *int      `yaml:"keep"`
+		Timeout *Duration `yaml:"timeout"`
+		Retries *int      `yaml:"retries"`
+	}
+	if err := Decode([]byte("enabled:\nkeep: null\ntimeout: # 5s\nretries: 0"), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Enabled != nil || got.Keep != nil || got.Timeout.Or(time.Minute) != time.Minute || got.Retries == nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestDecodeEncodings(t *testing.T) {
 	const text = "\uFEFFname: Тарту\r\ncount: many\r\n"
 	inUTF16 := func(order binary.AppendByteOrder) (data []byte) {
