@@ -12,9 +12,9 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/table"
 )
 
-// ErrChanged means that the files were written to while they were read, so
+// errChanged means that the files were written to while they were read, so
 // what was read may be part of one book and part of another.
-var ErrChanged = errors.New("changed while the book was being read; finish copying, then try again")
+var errChanged = errors.New("changed while the book was being read; finish copying, then try again")
 
 // Options say how to read a book.
 type Options struct {
@@ -68,7 +68,8 @@ func Load(ctx context.Context, path string, opts Options) (*tariff.Book, *tariff
 	if err := files.confirm(ctx, opts.Quiet); err != nil {
 		return nil, nil, err
 	}
-	book, report := l.Build(tariff.Instant(time.Now().Unix())), l.Report
+	book := l.Build(tariff.Instant(time.Now().Unix()))
+	report := l.Report // a copy, so that the builder can be freed
 	if book == nil {
 		return nil, &report, FaultError{&report}
 	}

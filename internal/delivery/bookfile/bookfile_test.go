@@ -217,6 +217,14 @@ func TestReadsAWorkbook(t *testing.T) {
 	expectClean(t, dir)
 }
 
+func TestAWholeBookMayBeNamedLikeOneTable(t *testing.T) {
+	dir := t.TempDir()
+	if err := cleanWorkbook(t).SaveAs(filepath.Join(dir, "Tariffs.xlsx")); err != nil {
+		t.Fatal(err)
+	}
+	expectClean(t, dir)
+}
+
 func TestTheDefaultStepOfPoundsIsAPound(t *testing.T) {
 	step := func(text string) string {
 		return mustLoad(t, clean.edit("rates.csv", "A,5,3.49,0.40,0.5", "A,5 lb,3.49,0.40,"+text).write(t), time.UTC).ID()
@@ -266,7 +274,7 @@ func TestRefusesFilesThatChange(t *testing.T) {
 		if err := errors.Join(err, watched.confirm(t.Context(), 0), change(dir)); err != nil {
 			t.Fatal(err)
 		}
-		if err := watched.confirm(t.Context(), 0); !errors.Is(err, ErrChanged) {
+		if err := watched.confirm(t.Context(), 0); !errors.Is(err, errChanged) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -57,6 +57,9 @@ func (l *loader) findSources(files *fileSet) []*source {
 			unread = append(unread, name)
 		}
 	}
+	if len(sources) == 0 && len(named) == 1 && l.holdsOtherTables(named[0]) {
+		named = l.sheetsOf(named[0].path)
+	}
 	sources = append(named, sources...)
 	if len(sources) == 0 && len(unread) == 1 {
 		return l.sheetsOf(files.include(unread[0]))
@@ -66,6 +69,15 @@ func (l *loader) findSources(files *fileSet) []*source {
 			strings.Join(kindNames(), ", "), manifestName)
 	}
 	return sources
+}
+
+// holdsOtherTables tells a whole book that is called tariffs.xlsx from that one table.
+func (l *loader) holdsOtherTables(src *source) bool {
+	f, err := l.openFile(src.path) // whoever reads it reports why it cannot be opened
+	return err == nil && slices.ContainsFunc(f.Sheets(), func(sheet string) bool {
+		k := kindNamed(sheet)
+		return k != nil && k != src.kind
+	})
 }
 
 func (l *loader) addOnce(sources []*source, src *source) []*source {

@@ -87,12 +87,12 @@ func (f *fileSet) confirm(ctx context.Context, quiet time.Duration) error {
 	}
 	for path, before := range f.before {
 		if after, _ := os.Stat(path); !unchanged(before, after) {
-			return fmt.Errorf("%s %w", filepath.Base(path), ErrChanged)
+			return fmt.Errorf("%s %w", filepath.Base(path), errChanged)
 		}
 	}
 	if f.folder {
 		if names, err := list(f.path); err != nil || !slices.Equal(names, f.listed) {
-			return fmt.Errorf("the list of files in %s %w", f.name(), ErrChanged)
+			return fmt.Errorf("the list of files in %s %w", f.name(), errChanged)
 		}
 	}
 	return nil
