@@ -11,11 +11,11 @@ import (
 
 // Limits on a book.
 const (
-	MaxPoints  = 1_000_000 // below 2^rankBits
-	MaxTariffs = 10_000
-	MaxFees    = 100_000
-	MaxRates   = 5_000_000
-	MaxAreas   = 200_000 // of one provider
+	maxPoints  = 1_000_000 // below 2^rankBits
+	maxTariffs = 10_000
+	maxFees    = 100_000
+	maxRates   = 5_000_000
+	maxAreas   = 200_000 // of one provider
 	MaxDays    = 365
 )
 
@@ -98,7 +98,7 @@ func (b *Builder) AddTariff(t Tariff) {
 		b.Faultf(t.Place, "%q is not a name; give each provider and tariff its own", Any)
 		return
 	}
-	if !b.count(t.Place, &b.book.counts.Tariffs, MaxTariffs, "tariffs") {
+	if !b.count(t.Place, &b.book.counts.Tariffs, maxTariffs, "tariffs") {
 		return
 	}
 	b.book.currency = cmp.Or(b.book.currency, t.Currency)
@@ -116,7 +116,7 @@ func (b *Builder) AddTariff(t Tariff) {
 
 // AddPoint adds a row of the points table.
 func (b *Builder) AddPoint(p Point) {
-	if !b.count(p.Place, &b.book.counts.Points, MaxPoints, "points") {
+	if !b.count(p.Place, &b.book.counts.Points, maxPoints, "points") {
 		return
 	}
 	if !World.contains(p.Position) {
@@ -137,7 +137,7 @@ func (b *Builder) AddPoint(p Point) {
 // AddRate adds a row of the rates table.
 func (b *Builder) AddRate(r Rate) {
 	routes := b.Routes(r.Place, r.Provider, r.Tariff)
-	if routes == nil || !b.count(r.Place, &b.book.counts.Rates, MaxRates, "rates") {
+	if routes == nil || !b.count(r.Place, &b.book.counts.Rates, maxRates, "rates") {
 		return
 	}
 	switch {
@@ -158,7 +158,7 @@ func (b *Builder) AddFee(f Fee) {
 	if f.Tariff != Any && b.Routes(f.Place, f.Provider, f.Tariff) == nil {
 		return
 	}
-	if !b.knowsProvider(f.Place, f.Provider) || !b.count(f.Place, &b.book.counts.Fees, MaxFees, "fees") {
+	if !b.knowsProvider(f.Place, f.Provider) || !b.count(f.Place, &b.book.counts.Fees, maxFees, "fees") {
 		return
 	}
 	b.checkPeriod(f.Place, f.Period)

@@ -65,9 +65,9 @@ func (b *Builder) classify(c Class, of *providerDraft, known map[Class]int32) in
 
 func (b *Builder) area(at Place, of *providerDraft, text string) Area {
 	area := of.area(cmp.Or(text, Any))
-	if area > MaxAreas && !of.crowded {
+	if area > maxAreas && !of.crowded {
 		of.crowded = true
-		b.Faultf(at, "provider %q has over %d areas; merge those that share their routes", of.text, MaxAreas)
+		b.Faultf(at, "provider %q has over %d areas; merge those that share their routes", of.text, maxAreas)
 	}
 	return area
 }
@@ -77,8 +77,8 @@ func (p *providerDraft) area(text string) Area {
 	key := fold(text)
 	area, ok := p.areaIDs[key]
 	if !ok {
-		if area = Area(len(p.areas)); area > MaxAreas+1 {
-			return MaxAreas + 1
+		if area = Area(len(p.areas)); area > maxAreas+1 {
+			return maxAreas + 1
 		}
 		p.areas, p.areaSalts = append(p.areas, newName(text)), append(p.areaSalts, salt(key))
 		p.areaIDs[p.areas[area].key] = area

@@ -215,11 +215,11 @@ func TestRouteRowEqualsMap(t *testing.T) {
 func TestSparseRoutesTakeLittleMemory(t *testing.T) {
 	var row routeRow
 	for to := range Area(10) {
-		row.reserve(1, MaxAreas, 200)
+		row.reserve(1, maxAreas, 200)
 		row.set(to*1000, 200)
 	}
 	if row.packed != nil {
-		t.Errorf("10 routes among %d areas take %d bytes", MaxAreas, len(row.packed))
+		t.Errorf("10 routes among %d areas take %d bytes", maxAreas, len(row.packed))
 	}
 }
 
