@@ -129,19 +129,25 @@ func (s *Service) Explain(provider, name string, parameters url.Values) ([]byte,
 	return e.writer.AppendExplanation(nil, id, &explanation, sc.options.DefaultSize), nil
 }
 
-// inspect takes no scratch from the pool, in which a survey would leave too large a one.
 func (s *Service) inspect(parameters url.Values, needed params) (*edition, *scratch, error) {
-	e, sc := s.current.Load(), new(scratch)
+	e := s.current.Load()
 	if e == nil {
 		return nil, nil, errNoBook
 	}
+	sc, err := newScratch(e, parameters, needed)
+	return e, sc, err
+}
+
+// newScratch takes none from the pool, in which a survey would leave too large a one.
+func newScratch(e *edition, parameters url.Values, needed params) (*scratch, error) {
+	sc := new(scratch)
 	sc.reset(e, time.Now())
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		if text := parameters.Get(name); text != "" {
 			if _, err := sc.set([]byte(name), []byte(text)); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 		}
 	}
-	return e, sc, sc.require(needed)
+	return sc, sc.require(needed)
 }

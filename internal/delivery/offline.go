@@ -1,9 +1,7 @@
 package delivery
 
 import (
-	"maps"
-	"slices"
-	"time"
+	"net/url"
 
 	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
 )
@@ -12,16 +10,12 @@ import (
 // parameters, with no server. A bad one gives an *access.Problem.
 func Quote(book *tariff.Book, defaultSize Size, parameters map[string]string) ([]byte, error) {
 	e := newEdition(book, defaultSize)
-	var sc scratch
-	sc.reset(e, time.Now())
-	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		if text := parameters[name]; text != "" {
-			if _, err := sc.set([]byte(name), []byte(text)); err != nil {
-				return nil, err
-			}
-		}
+	query := url.Values{}
+	for name, text := range parameters {
+		query.Set(name, text)
 	}
-	if err := sc.require(shipmentNeeds | bbox); err != nil {
+	sc, err := newScratch(e, query, shipmentNeeds|bbox)
+	if err != nil {
 		return nil, err
 	}
 	book.Quote(&sc.shipment, &sc.view, sc.limit, &sc.result)
