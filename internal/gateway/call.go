@@ -54,9 +54,9 @@ func (c *caller) Call(ctx context.Context, call graphql.Call) (*message.Reply, *
 
 	req := &message.Request{Method: call.Method, Host: v.host, Target: call.Target, Body: call.Body}
 	// A schema may put the identity in a header, which the back end need not list in Vary.
-	key := httpcache.Key{Host: v.host, Target: call.Target, Site: v.site + "\n\n" + r.Name}
+	key := httpcache.Key{Host: v.host, Target: call.Target, Site: v.site + "\n\n" + r.Name, Variant: "\n"}
 	for _, f := range call.Header {
-		key.Site += "\n" + f.Name + ": " + f.Value
+		key.Variant += "\n" + f.Name + ": " + f.Value
 		if name := http.CanonicalHeaderKey(f.Name); mayClaim(name, false) && !message.IsHop(name) && !isTracing(name) {
 			req.Header.Add(name, f.Value)
 		}

@@ -23,7 +23,8 @@ func TestGraphQLCallsGoByTheirRoutes(t *testing.T) {
 		secret: String @http(route: "secrets", path: "/secret")
 		page(name: ID!): String @http(route: "pages", path: "/{args.name}/edit")
 		dead: String @http(route: "dead", path: "/")
-	}`)
+	}
+	type Mutation { change: String @http(route: "pages", method: PUT, path: "/page", body: {a: 1}) }`)
 	g.start(`routes:
   - {path: /graphql, graphql: ./schema.graphql}
   - {name: pages, internal: true, to: [%q], cache: 1h}
@@ -42,6 +43,9 @@ func TestGraphQLCallsGoByTheirRoutes(t *testing.T) {
 	ask("{ secret }", "Authorization: Bearer "+shopToken).Expect(t, 200, `{"secret":"3 shop"}`)
 	ask(`{ page(name: \"admin\") }`).Expect(t, 200, "FORBIDDEN")
 	ask(`{ page(name: \"other\") }`).Expect(t, 200, `{"page":"4 "}`)
+	ask("mutation { change }").Expect(t, 200, `{"change":"5 "}`)
+	ask("{ cached }", "X-Language: et").Expect(t, 200, `{"cached":"6 et"}`)
+	ask("{ cached }", "X-Language: lv").Expect(t, 200, `{"cached":"7 lv"}`)
 	ask("{ __typename "+strings.Repeat(" ", 200_000)+"}").Expect(t, 200, "Query")
 	if reply := ask("{ dead }").Expect(t, 200, `"status":502`); strings.Contains(reply.Body, "127.0.0.1") {
 		t.Errorf("a back end's address reaches the client: %s", reply.Body)

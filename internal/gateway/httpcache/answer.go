@@ -40,7 +40,7 @@ func (c *Cache) answer(r *Request, e *entry, how Result) *message.Reply {
 // isUnchanged reports whether the client holds this reply already (RFC 9111, section 4.3.2).
 func isUnchanged(request, stored message.Header) bool {
 	if request.Has("If-None-Match") {
-		own := strings.TrimPrefix(stored.Get("Etag"), "W/")
+		own := tagOf(stored)
 		for list := request.Joined("If-None-Match"); list != ""; {
 			var tag string
 			if tag, list = cutItem(list); tag == "*" || own != "" && strings.TrimPrefix(tag, "W/") == own {
@@ -56,6 +56,9 @@ func isUnchanged(request, stored message.Header) bool {
 	modified, err := http.ParseTime(cmp.Or(stored.Get("Last-Modified"), stored.Get("Date")))
 	return sinceErr == nil && err == nil && !modified.After(since)
 }
+
+// tagOf returns a reply's ETag, for a weak comparison.
+func tagOf(h message.Header) string { return strings.TrimPrefix(h.Get("Etag"), "W/") }
 
 // rangeOf knows one range that can be satisfied. Any other gets the whole reply, as
 // RFC 9110 allows.

@@ -54,7 +54,7 @@ func parseControl(field string) control {
 }
 
 func lower(d *time.Duration, value string) {
-	if seconds, _ := parseSeconds(strings.Trim(value, `"`)); *d == unstated || seconds < *d {
+	if seconds := parseSeconds(strings.Trim(value, `"`)); *d == unstated || seconds < *d {
 		*d = seconds
 	}
 }
@@ -80,13 +80,14 @@ func cutItem(list string) (item, rest string) {
 	return strings.TrimSpace(list), rest
 }
 
-func parseSeconds(digits string) (time.Duration, bool) {
+// parseSeconds returns 0 for anything but digits.
+func parseSeconds(digits string) time.Duration {
 	var seconds int64
 	for _, c := range []byte(digits) {
 		if c < '0' || c > '9' {
-			return 0, false
+			return 0
 		}
 		seconds = min(seconds*10+int64(c-'0'), int64(longest/time.Second))
 	}
-	return time.Duration(seconds) * time.Second, digits != ""
+	return time.Duration(seconds) * time.Second
 }

@@ -22,8 +22,8 @@ type entry struct {
 //	         header's size, in 8 bytes each; lines of "Name:value\n"; the body
 //	an index 'i', the route, a nonce of 8 bytes, and the result of varyOf
 //
-// A URL's record is an index if its replies vary. Their keys hold the nonce, so
-// dropping the index drops them all.
+// A URL's record is an index if its replies vary, by Vary or by their Key's Variant.
+// Their keys hold the nonce, so dropping the index drops them all.
 const (
 	kindReply = 'r'
 	kindIndex = 'i'

@@ -181,15 +181,11 @@ func (f *flight) fly(ctx context.Context) {
 		f.tellLeader(outcome{entry: e})
 		return
 	}
-	reply, err := r.Route.Next.Send(ctx, r.Request)
+	reply, err := f.call(ctx)
 	if err != nil {
 		f.fail(ctx, err)
 		f.tellLeader(outcome{err: err})
 		return
-	}
-	if old := f.place.entry; old != nil && reply.Status == http.StatusNotModified {
-		reply.Body.Close()
-		reply = old.renewedBy(reply.Header)
 	}
 	if !reply.Header.Has("Date") {
 		reply.Header.Add("Date", time.Now().UTC().Format(http.TimeFormat))
@@ -214,6 +210,21 @@ func (f *flight) fly(ctx context.Context) {
 		f.settle(e, v)
 		f.tellLeader(outcome{entry: e})
 	}
+}
+
+// call turns a 304 into the reply that it confirms. One with another ETag confirms
+// nothing (RFC 9111, section 4.3.4), so the back end is asked again, for the whole.
+func (f *flight) call(ctx context.Context) (*message.Reply, error) {
+	r, old := &f.request, f.place.entry
+	reply, err := r.Route.Next.Send(ctx, r.Request)
+	if err != nil || old == nil || reply.Status != http.StatusNotModified {
+		return reply, err
+	}
+	reply.Body.Close()
+	if own, told := tagOf(old.header), tagOf(reply.Header); own != "" && told != "" && own != told {
+		return r.Route.Next.Send(ctx, asking(r.Request, nil))
+	}
+	return old.renewedBy(reply.Header), nil
 }
 
 // relay gathers a body of unknown length. It may be a stream without end, so the

@@ -154,6 +154,9 @@ func TestWhatIsShared(t *testing.T) {
 		{"", 200, "Cache-Control: no-store, max-age=9", false, false},
 		{"", 200, `Cache-Control: no-cache|Etag: "1"`, false, false},
 		{"", 200, "Cache-Control: max-age=9|Age: 9", false, false},
+		{"", 200, "Cache-Control: max-age=9|Age: 9, 1", false, false},
+		{"", 200, "Cache-Control: max-age=9|Age: 1|Age: 9", true, true},
+		{"", 200, "Cache-Control: max-age=9|Age: -1", true, true},
 		{"", 200, "Expires: 0", false, false},
 		{"", 200, "Vary: Lang, *", false, false},
 		{"", 200, "Content-Type: text/event-stream", false, false},
@@ -259,6 +262,44 @@ func TestVariants(t *testing.T) {
 		o.expect("Lang: et", "200 call 6et")
 		o.expect("Lang: lv", "200 call 7lv")
 	})
+}
+
+func TestAKeysVariantsShareNoCall(t *testing.T) {
+	inBubble(t, "", func(o *origin) {
+		var clients sync.WaitGroup
+		for i := range 30 {
+			clients.Go(func() {
+				time.Sleep(time.Duration(i) * callTime / 10) // some find a call under way, and some its reply
+				key := page
+				key.Variant = []string{"et", "lv", "lt"}[i%3]
+				req := &message.Request{Method: http.MethodGet, Header: headerOf("Lang: " + key.Variant)}
+				reply, _ := o.cache.Send(o.t.Context(), &Request{Request: req, Route: o.route, Key: key})
+				defer reply.Body.Close()
+				if body, _ := io.ReadAll(reply.Body); !strings.HasSuffix(string(body), key.Variant) {
+					o.t.Errorf("%s got %q", key.Variant, body)
+				}
+			})
+		}
+		if clients.Wait(); o.calls.Load() != 3 {
+			o.t.Errorf("%d calls", o.calls.Load())
+		}
+	})
+}
+
+func TestA304ConfirmsOnlyItsOwnTag(t *testing.T) {
+	for tag, want := range map[string]string{`"1"`: "200 call 1", `W/"1"`: "200 call 1", `"2"`: "200 call 3"} {
+		inBubble(t, tag, func(o *origin) {
+			o.says(200, `Etag: "1"`)
+			o.get("")
+			time.Sleep(time.Second)
+			o.says(304, "Etag: "+tag)
+			time.AfterFunc(callTime/2, func() { o.says(200, "Etag: "+tag) })
+			o.expect("", want)
+			if asksAgain := !o.last.Load().Header.Has("If-None-Match"); asksAgain != (tag == `"2"`) {
+				o.t.Errorf("the last call had %v", o.last.Load().Header)
+			}
+		})
+	}
 }
 
 func TestConditionsAndRanges(t *testing.T) {

@@ -18,6 +18,9 @@ type Key struct {
 	Host   string
 	Target string
 	Site   string // all else that a back end may have put in its links, such as the scheme
+	// Variant parts the replies of one URL as Vary would, so a change drops them all.
+	// Of a Site's requests, either all have one or none does.
+	Variant string
 }
 
 func (k Key) String() string { return "u" + k.Site + "\n" + strings.ToLower(k.Host) + k.Target }
@@ -26,6 +29,7 @@ func (k Key) String() string { return "u" + k.Site + "\n" + strings.ToLower(k.Ho
 type place struct {
 	url   string // the key of its URL's record
 	key   string // of its own: the same, unless replies vary
+	topic string // what those who may share a call have in common, besides their Variant
 	entry *entry // what is there for the request to use, or nil
 }
 
@@ -42,10 +46,12 @@ func (c *Cache) eraOf(url string) *era {
 
 func (c *Cache) find(r *Request) place {
 	p := place{url: r.Key.String()}
-	p.key = p.url
+	p.key, p.topic = p.url, p.url
 	record, _ := c.store.Get(nil, p.url)
 	if index, ok := openRecord(record, kindIndex, r.Route); ok {
-		p.key = variantKey(index, r.Header)
+		if p.key = variantKey(index, r); len(index) > wordSize { // it names fields
+			p.topic = p.key
+		}
 		record, _ = c.store.Get(nil, p.key)
 	}
 	// What a guest was sent may be wrong for someone who is signed in.
@@ -55,9 +61,9 @@ func (c *Cache) find(r *Request) place {
 	return p
 }
 
-func variantKey(index []byte, request message.Header) string {
+func variantKey(index []byte, r *Request) string {
 	nonce, vary := index[:wordSize], string(index[wordSize:])
-	digest := sha256.Sum256([]byte(variantOf(vary, request)))
+	digest := sha256.Sum256([]byte(variantOf(vary, r.Header) + r.Key.Variant))
 	return "v" + string(nonce) + string(digest[:])
 }
 
@@ -75,7 +81,7 @@ func (c *Cache) keep(r *Request, url string, since uint64, e *entry) {
 	if era.number.Load() != since {
 		return
 	}
-	if vary := varyOf(e.header); vary != "" {
+	if vary := varyOf(e.header); vary != "" || r.Key.Variant != "" {
 		old, _ := c.store.Get(nil, url)
 		index, ok := openRecord(old, kindIndex, r.Route)
 		if !ok || string(index[wordSize:]) != vary {
@@ -83,7 +89,7 @@ func (c *Cache) keep(r *Request, url string, since uint64, e *entry) {
 			index, _ = openRecord(fresh, kindIndex, r.Route)
 			_ = c.store.Set(url, fresh)
 		}
-		key = variantKey(index, r.Header)
+		key = variantKey(index, r)
 	}
 	_ = c.store.SetWithTTL(key, record, ttl) // one that is too large is only fetched again
 }
@@ -104,7 +110,7 @@ func (c *Cache) Invalidate(key Key, reply *message.Reply) {
 			return
 		}
 		if u, err := base.Parse(reply.Header.Get(name)); err == nil && (u.Host == "" || strings.EqualFold(u.Host, key.Host)) {
-			c.forget(Key{key.Host, u.RequestURI(), key.Site}.String())
+			c.forget(Key{Host: key.Host, Target: u.RequestURI(), Site: key.Site}.String())
 		}
 	}
 }
@@ -129,9 +135,9 @@ const (
 // lane keeps guests apart from those who are signed in, whose replies are less often shareable.
 func lane(r *Request, p place) string {
 	if r.Personal {
-		return "p" + p.key
+		return "p" + p.topic + r.Key.Variant
 	}
-	return "g" + p.key
+	return "g" + p.topic + r.Key.Variant
 }
 
 func (c *Cache) markOf(lane string) mark {

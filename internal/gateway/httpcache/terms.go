@@ -55,10 +55,8 @@ func judge(r *Request, reply *message.Reply, now, took time.Duration) (v verdict
 	if err != nil {
 		date = time.Now()
 	}
-	age, ok := parseSeconds(h.Joined("Age"))
-	if !ok && h.Has("Age") {
-		age = longest
-	}
+	first, _ := cutItem(h.Get("Age"))
+	age := parseSeconds(first) // a bad one is ignored (section 5.1)
 	if v.lifetime = statedLifetime(h, c, date); v.lifetime != unstated {
 		v.share = v.lifetime > age
 		age = min(max(age+took.Truncate(time.Second), time.Since(date).Truncate(time.Second)), longest)
