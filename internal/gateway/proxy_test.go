@@ -318,3 +318,20 @@ func TestAccessLogAndMetrics(t *testing.T) {
 		t.Errorf("%v requests were counted", n)
 	}
 }
+
+func TestMaxForwards(t *testing.T) {
+	g := start(t, `routes: [{path: /, to: [%q]}]`, serve(t, echo))
+	for method, want := range map[string]string{http.MethodOptions: "2", http.MethodTrace: "2", http.MethodGet: "3"} {
+		expectHeader(t, seenIn(t, testenv.Do(t, method, g.url, "", "Max-Forwards: 3")).Header, "Max-Forwards: "+want)
+	}
+	expectHeader(t, seenIn(t, testenv.Do(t, http.MethodOptions, g.url, "")).Header, "Max-Forwards")
+	testenv.Do(t, http.MethodOptions, g.url, "", "Max-Forwards: 0").Expect(t, 204)
+	testenv.Do(t, http.MethodTrace, g.url, "", "Max-Forwards: 0").Expect(t, 501)
+}
+
+func TestTEIsForOneHop(t *testing.T) {
+	backend := serve(t, echo)
+	g := start(t, `routes: [{path: /1, to: [%q]}, {path: /2, to: [%q]}]`, backend, h2c(backend))
+	expectHeader(t, seenIn(t, g.get("/1", "Te: trailers")).Header, "Te: trailers", "Connection: TE")
+	expectHeader(t, seenIn(t, g.get("/2", "Te: trailers")).Header, "Te: trailers", "Connection")
+}

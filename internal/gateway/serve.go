@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ const maxPasses = 8
 
 var (
 	errLoop    = &access.Problem{Status: http.StatusLoopDetected, Detail: "a route leads back to the gateway"}
+	errTrace   = &access.Problem{Status: http.StatusNotImplemented, Detail: "the gateway itself does not answer TRACE; raise Max-Forwards"}
 	errStreams = &access.Problem{Status: http.StatusTooManyRequests, Detail: "too many requests are under way from this address", RetryAfter: time.Second}
 )
 
@@ -82,6 +84,9 @@ func (x *exchange) answer() *message.Reply {
 	}
 	if x.route.graphql != nil {
 		return x.route.query(ctx, &x.visit, x.identity, &x.request)
+	}
+	if reply := spendForward(&x.request); reply != nil {
+		return reply
 	}
 	reply, problem := x.route.send(ctx, &x.visit, x.identity, &x.request, httpcache.Key{Host: x.host, Target: x.target, Site: x.site})
 	if problem != nil {
@@ -158,6 +163,24 @@ func (x *exchange) compose() *access.Problem {
 		return nil
 	}
 	return x.upload.attach(req)
+}
+
+// spendForward counts Max-Forwards down, and answers a request that has none left
+// (RFC 9110, section 7.6.2).
+func spendForward(req *message.Request) *message.Reply {
+	if req.Method != http.MethodOptions && req.Method != http.MethodTrace {
+		return nil
+	}
+	switch left, err := strconv.ParseUint(req.Header.Get("Max-Forwards"), 10, 64); {
+	case err != nil:
+	case left > 0:
+		req.Header.Set("Max-Forwards", strconv.FormatUint(left-1, 10))
+	case req.Method == http.MethodOptions:
+		return message.NewReply(http.StatusNoContent, nil, nil)
+	default:
+		return replyOf(errTrace)
+	}
+	return nil
 }
 
 // decorate adds what is this visitor's alone, and so is never cached.

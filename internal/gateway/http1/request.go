@@ -20,7 +20,9 @@ func appendRequest(b []byte, req *message.Request) []byte {
 	b = append(b, " HTTP/1.1\r\n"...)
 	b = appendField(b, "Host", req.Host)
 	for _, f := range req.Header {
-		b = appendField(b, f.Name, f.Value)
+		if b = appendField(b, f.Name, f.Value); f.Name == "Te" { // which is for this hop alone (RFC 9112, section 7.4)
+			b = appendField(b, "Connection", "TE")
+		}
 	}
 	switch up := req.Upload; {
 	case up != nil && up.Length == message.Unknown:
