@@ -123,8 +123,10 @@ func (a *Ask) ask(ctx context.Context, question *message.Request) ([]byte, error
 		return nil, fmt.Errorf("its answer is over %d KiB", maxAnswerSize>>10)
 	}
 
-	var claims map[string]any
-	if decode(body, &claims) != nil || claims == nil {
+	var said any
+	isJSON := decode(body, &said) == nil
+	claims, isObject := said.(map[string]any)
+	if !isObject {
 		claims = make(map[string]any)
 	}
 	for _, f := range reply.Header {
@@ -134,6 +136,9 @@ func (a *Ask) ask(ctx context.Context, question *message.Request) ([]byte, error
 	}
 	if len(claims) == 0 && message.HasPrefixFold(reply.Header.Get("Content-Type"), "text/html") { // a form for signing in, most likely
 		return nil, errors.New("it answers with a page that names nobody; ask a URL that answers JSON, or 401")
+	}
+	if len(claims) == 0 && isJSON && (isObject || said == nil || said == false) { // how many a shop describes a guest
+		return json.Marshal(answer{Status: http.StatusUnauthorized})
 	}
 	return json.Marshal(answer{http.StatusOK, claims})
 }

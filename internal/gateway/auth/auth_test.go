@@ -188,6 +188,8 @@ func (s *shop) Send(_ context.Context, req *message.Request) (*message.Reply, er
 		return message.NewReply(http.StatusNoContent, message.Header{{Name: "X-Identity-Subject", Value: "bob"}, {Name: "X-Identity-Scopes", Value: "a b"}}, nil), nil
 	case "form":
 		return message.NewReply(http.StatusOK, message.Header{{Name: "Content-Type", Value: "text/html"}}, []byte("<form>")), nil
+	case "null", "false", "{}", "true", "OK":
+		return message.NewReply(http.StatusOK, nil, []byte(cookie)), nil
 	case "down":
 		return nil, errors.New("down")
 	default:
@@ -223,4 +225,16 @@ func TestAsk(t *testing.T) {
 		time.Sleep(a.Lifetime)
 		round(8)
 	})
+}
+
+func TestAnEmptyAnswerInJSONSignsNobodyIn(t *testing.T) {
+	answers := must(cache.NewBytes(cache.Options{MaxBytes: 1 << 20}))
+	defer answers.Close()
+	a := &Ask{Shop: new(shop), Answers: answers}
+	for cookie, signedIn := range map[string]bool{"null": false, "false": false, "{}": false, "true": true, "OK": true, "204": true} {
+		id, problem := a.Identify(t.Context(), &message.Request{Header: message.Header{{Name: "Cookie", Value: cookie}}})
+		if problem != nil || (id != nil) != signedIn {
+			t.Errorf("%s: got %+v, %v", cookie, id, problem)
+		}
+	}
 }
