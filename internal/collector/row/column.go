@@ -21,7 +21,8 @@ type Column struct {
 	IsJSON  bool // a union, or a table that no fixed set of columns could hold
 	IsTime  bool // microseconds since 1970
 
-	read func(record.Record) any
+	isText bool // it was declared a string
+	read   func(record.Record) any
 }
 
 // Value returns the field of a record, or nil for null. A scalar that was not sent has its default.
@@ -59,7 +60,7 @@ func (p *planner) column(t *record.Table, f record.FieldInfo) (c *Column, err er
 	if f.Type.Elem != nil {
 		of = *f.Type.Elem
 	}
-	c = &Column{Name: f.Name, Kind: of.Kind}
+	c = &Column{Name: f.Name, Kind: of.Kind, isText: of.Kind == record.KindString}
 	switch isUnion := of.Kind == record.KindUnion; {
 	case isUnion || of.Table != nil && (slices.Contains(p.within, of.Table) || len(of.Table.Fields()) == 0):
 		c.Kind, c.IsJSON = record.KindString, true

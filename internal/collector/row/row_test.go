@@ -27,6 +27,7 @@ func TestRows(t *testing.T) {
 		{"at: Point; thing: Thing;", `{"at":{"x":0.1,"y":2},"thing_type":"Item","thing":{"id":3}}`, `{"at":{"x":0.1,"y":2},"thing":{"Item":{"id":3}}}`},
 		{"one: [int]; two: [string]; n: int;", `one=1&two=a&two=b&n=2`, `{"one":[1],"two":["a","b"],"n":2}`},
 		{"data: Query; n: int = 5;", `tags=a&n=&text=`, `{"data":{"tags":["a"],"n":0,"text":""},"n":5}`},
+		{"size: Size = Large; item: Item;", `size=&item=`, `{"size":"Large","item":null}`},
 		{"n: ubyte;", `{"n":-1}`, "the event does not fit the schema: field n"},
 		{"name: string (required);", `{}`, "the event does not fit the schema"},
 	} {

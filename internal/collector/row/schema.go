@@ -119,18 +119,18 @@ func (s *Schema) appendSource(dst []byte, e *event.Event) []byte {
 // no other way to say a list of one, or a number that is missing, so those are mended.
 func appendData(dst []byte, e *event.Event, columns []*Column, atRoot bool) []byte {
 	for name, value := range rawjson.Members(e.Data) {
-		bare, kind := name[1:len(name)-1], record.KindString
+		bare, isText, isList := name[1:len(name)-1], true, false
 		if _, isOurs := event.FieldNamed(string(bare)); isOurs && atRoot {
 			continue
 		}
 		for i := 0; e.Layout == event.Params && i < len(columns); i++ {
 			if columns[i].Name == string(bare) {
-				kind = columns[i].Kind
+				isText, isList = columns[i].isText, columns[i].Kind == record.KindVector
 			}
 		}
 		switch {
-		case kind != record.KindString && string(value) == `""`:
-		case kind == record.KindVector && !rawjson.IsArray(value):
+		case !isText && string(value) == `""`:
+		case isList && !rawjson.IsArray(value):
 			dst = append(append(append(append(dst, name...), ':', '['), value...), ']', ',')
 		default:
 			dst = append(append(append(append(dst, name...), ':'), value...), ',')
