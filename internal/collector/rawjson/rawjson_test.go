@@ -113,7 +113,7 @@ func FuzzAgainstEncodingJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		value, err := Whole(text)
-		if fault, ok := errors.AsType[*SyntaxError](err); ok && fault.TooDeep {
+		if fault, ok := errors.AsType[*syntaxError](err); ok && fault.tooDeep {
 			return
 		}
 		if (err == nil) != json.Valid(text) {

@@ -9,24 +9,24 @@ import (
 	"iter"
 )
 
-// MaxDepth is how deep objects and arrays may nest.
-const MaxDepth = 64
+// maxDepth is how deep objects and arrays may nest.
+const maxDepth = 64
 
-// A SyntaxError says where text stops being JSON.
-type SyntaxError struct {
-	Offset  int
-	TooDeep bool
-	Found   []byte // a copy of the first bytes there; empty at the end of the text
+// A syntaxError says where text stops being JSON.
+type syntaxError struct {
+	offset  int
+	tooDeep bool
+	found   []byte // a copy of the first bytes there; empty at the end of the text
 }
 
-func (e *SyntaxError) Error() string {
+func (e *syntaxError) Error() string {
 	switch {
-	case e.TooDeep:
-		return fmt.Sprintf("JSON nested over %d deep, at byte %d", MaxDepth, e.Offset+1)
-	case len(e.Found) == 0:
+	case e.tooDeep:
+		return fmt.Sprintf("JSON nested over %d deep, at byte %d", maxDepth, e.offset+1)
+	case len(e.found) == 0:
 		return "JSON that ends too soon"
 	}
-	return fmt.Sprintf("JSON that is broken at byte %d, where it has %q", e.Offset+1, e.Found)
+	return fmt.Sprintf("JSON that is broken at byte %d, where it has %q", e.offset+1, e.found)
 }
 
 // Cut returns the value that text starts with, and what follows it, both without
@@ -114,7 +114,7 @@ type scanner struct {
 }
 
 func (s *scanner) fault() error {
-	return &SyntaxError{s.at, s.tooDeep, bytes.Clone(s.text[s.at:min(s.at+12, len(s.text))])}
+	return &syntaxError{s.at, s.tooDeep, bytes.Clone(s.text[s.at:min(s.at+12, len(s.text))])}
 }
 
 // peek returns 0, which JSON allows nowhere, at the end.
@@ -173,7 +173,7 @@ func (s *scanner) value(depth int) bool {
 }
 
 func (s *scanner) container(depth int, closer byte) bool {
-	if s.tooDeep = depth == MaxDepth; s.tooDeep {
+	if s.tooDeep = depth == maxDepth; s.tooDeep {
 		return false
 	}
 	if s.at++; s.take(closer) {
