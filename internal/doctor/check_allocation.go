@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 const (
@@ -47,7 +48,7 @@ func checkAllocation(p *patient) []Finding {
 
 	f := Finding{
 		Kind: Allocation, Severity: Note,
-		Summary:  fmt.Sprintf("%s makes %s of the program's garbage.", maker.Name(), SpellShare(bytesShare)),
+		Summary:  fmt.Sprintf("%s makes %s of the program's garbage.", maker.Name(), spellShare(bytesShare)),
 		Evidence: p.garbageEvidence(3),
 		Location: top(maker.Samples.Sites(p.owner.Own)).Frame,
 		Advice:   "Reuse that memory: keep it in a sync.Pool, size it once, or append to a buffer that the caller owns. --source says why the line allocates.",
@@ -69,7 +70,7 @@ func checkAllocation(p *patient) []Finding {
 		f.Severity = grade(ratio(making, p.cores()), 0, garbageCritical)
 	}
 	if p.cpuSeconds > 0 {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("making it takes %s of the CPU, and collecting and sweeping it %s", SpellShare(ratio(making, p.cores())), SpellShare(ratio(collecting, p.cores()))))
+		f.Evidence = append(f.Evidence, fmt.Sprintf("making it takes %s of the CPU, and collecting and sweeping it %s", spellShare(ratio(making, p.cores())), spellShare(ratio(collecting, p.cores()))))
 	}
 	return []Finding{f.saves(share, OfCPU, ", if it allocates nothing")}
 }
@@ -91,11 +92,11 @@ func (p *patient) garbageEvidence(most int) (evidence []string) {
 		if i > 0 && share < 0.05 {
 			break
 		}
-		amount := SpellBytes(site.Value)
+		amount := report.Size(site.Value)
 		if p.heap.allocated > 0 {
-			amount = SpellBytes(share*p.heap.allocated) + " a second"
+			amount = report.Size(share*p.heap.allocated) + " a second"
 		}
-		line := fmt.Sprintf("%s allocates %s of the bytes: %s, in objects of about %s", brief(site.Frame), SpellShare(share), amount, SpellBytes(ratio(site.Value, site.Count)))
+		line := fmt.Sprintf("%s allocates %s of the bytes: %s, in objects of about %s", brief(site.Frame), spellShare(share), amount, report.Size(ratio(site.Value, site.Count)))
 		if callee := top(site.Samples.Sites(p.callee)); callee.Value > site.Value/2 {
 			line += ", through " + callee.Name()
 		}

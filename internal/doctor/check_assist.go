@@ -1,6 +1,10 @@
 package doctor
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/evenkeel-go/evenkeel/internal/report"
+)
 
 // The share of the program's own running time that goes on marking.
 const assistNote, assistWarning, assistCritical = 0.05, 0.10, 0.35
@@ -19,8 +23,8 @@ func checkMarkAssist(p *patient) []Finding {
 	helper := top(p.sites(assists))
 	f := Finding{
 		Kind: MarkAssist, Severity: grade(h.assists, assistWarning, assistCritical),
-		Summary:  fmt.Sprintf("Goroutines spend %s of their running time on the collector's work, since they allocate faster than it marks.", SpellShare(h.assists)),
-		Evidence: []string{fmt.Sprintf("%s of the assists are at %s", SpellShare(ratio(helper.Value, assists.Total())), brief(helper.Frame))},
+		Summary:  fmt.Sprintf("Goroutines spend %s of their running time on the collector's work, since they allocate faster than it marks.", spellShare(h.assists)),
+		Evidence: []string{fmt.Sprintf("%s of the assists are at %s", spellShare(ratio(helper.Value, assists.Total())), brief(helper.Frame))},
 		Location: helper.Frame,
 		Advice:   "Allocate less at that line, by reusing its memory, or give the collector more headroom.",
 		cost:     h.cores,
@@ -34,6 +38,6 @@ func checkMarkAssist(p *patient) []Finding {
 	gogc, goal := h.gogcFor(h.roomyGoal())
 	f.Evidence = append(f.Evidence, h.cycleEvidence(), h.sizeEvidence())
 	f.Setting = fmt.Sprintf("GOGC=%d", gogc)
-	f.Advice = fmt.Sprintf("Allocate less at that line, by reusing its memory. Or give the collector headroom with GOGC=%d, for a heap of about %s.", gogc, SpellBytes(goal))
+	f.Advice = fmt.Sprintf("Allocate less at that line, by reusing its memory. Or give the collector headroom with GOGC=%d, for a heap of about %s.", gogc, report.Size(goal))
 	return []Finding{f.saves(h.gainAt(goal), OfCPU, ", with that setting")}
 }

@@ -86,7 +86,7 @@ func dependencyFinding(p *patient, q queue) (Finding, bool) {
 	}
 	f := Finding{
 		Kind: SlowDependency, Severity: Note,
-		Summary:  fmt.Sprintf("Requests spend %s of their time on %s, in %s.", SpellShare(share), what, q.at.Name()),
+		Summary:  fmt.Sprintf("Requests spend %s of their time on %s, in %s.", spellShare(share), what, q.at.Name()),
 		Evidence: p.waitEvidence(q),
 		Location: q.at,
 		Advice:   "Give the call a timeout. Keep its answers, as the package cache does, or make it alongside the request's other work.",
@@ -109,7 +109,7 @@ func dependencyFinding(p *patient, q queue) (Finding, bool) {
 		return f.saves(share/2, OfTime, ", if half of the calls are saved"), true
 	case callsEach >= manyCalls && perRequest >= slowCall:
 		slow = true
-		f.Evidence = append(f.Evidence, fmt.Sprintf("each request waits there %s times, for %s in all", number(callsEach), SpellSeconds(perRequest)))
+		f.Evidence = append(f.Evidence, fmt.Sprintf("each request waits there %s times, for %s in all", number(callsEach), spellSeconds(perRequest)))
 		f.Advice = "Ask for them all in one call, or keep the answers, as the package cache does."
 	}
 	if what == "a sleep" { // the program's own choice, so a real call comes first

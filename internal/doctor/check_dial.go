@@ -68,10 +68,10 @@ func dialFinding(p *patient, d dialler) Finding {
 	setUp := p.cpu.Under("net.(*Dialer).", "net/http.(*Transport).dialConn", "crypto/tls.(*Conn).handshake", "net.(*conn).Close").Total()
 	f := Finding{
 		Kind: PoolWait, Severity: Note,
-		Summary: fmt.Sprintf("%s opens a new connection for %s of its calls.", d.at.Name(), SpellShare(perCall)),
+		Summary: fmt.Sprintf("%s opens a new connection for %s of its calls.", d.at.Name(), spellShare(perCall)),
 		Evidence: []string{
 			number(d.rate) + " connections were dialled a second",
-			fmt.Sprintf("callers wait %s for each, and opening and closing them takes %s of the CPU", SpellSeconds(waiters/d.rate), SpellShare(ratio(setUp, p.cores()))),
+			fmt.Sprintf("callers wait %s for each, and opening and closing them takes %s of the CPU", spellSeconds(waiters/d.rate), spellShare(ratio(setUp, p.cores()))),
 		},
 		Location: d.at,
 		Advice:   "Keep connections open, and share them through a pool.",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 const (
@@ -27,10 +28,10 @@ func checkGCFrequency(p *patient) []Finding {
 	}
 
 	gogc, goal := h.gogcFor(h.roomyGoal())
-	summary := fmt.Sprintf("A live heap of only %s is collected %s times a second.", SpellBytes(h.live), number(h.rate))
+	summary := fmt.Sprintf("A live heap of only %s is collected %s times a second.", report.Size(h.live), number(h.rate))
 	if lowGOGC && h.live >= tinyHeap {
 		gogc, goal = h.gogcFor(2 * h.live)
-		summary = fmt.Sprintf("GOGC is about %.0f, so the heap is collected whenever it has grown by %s.", 100*(h.goal/h.live-1), SpellBytes(h.goal-h.live))
+		summary = fmt.Sprintf("GOGC is about %.0f, so the heap is collected whenever it has grown by %s.", 100*(h.goal/h.live-1), report.Size(h.goal-h.live))
 		p.infer("GOGC is inferred from the heap's goal, which keeps one ratio to the live heap.")
 	}
 	f := Finding{
@@ -39,7 +40,7 @@ func checkGCFrequency(p *patient) []Finding {
 		Location: p.topGarbage(),
 		Setting:  fmt.Sprintf("GOGC=%d", gogc),
 		Advice: fmt.Sprintf("Set GOGC=%d, for a heap of about %s. That is a multiple, so it grows with the live heap: "+
-			"the package gctune keeps a floor under the goal instead, within the container's memory.", gogc, SpellBytes(goal)),
+			"the package gctune keeps a floor under the goal instead, within the container's memory.", gogc, report.Size(goal)),
 		cost:     h.gainAt(goal) * p.cores(),
 		explains: func(f Finding) bool { return f.Kind == MarkAssist && (h.live < tinyHeap || lowGOGC) || isSaturation(f) },
 	}

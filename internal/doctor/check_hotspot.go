@@ -30,7 +30,7 @@ func checkHotspot(p *patient) []Finding {
 	lines := hot.Samples.Sites(p.owner.Own)
 	f := Finding{
 		Kind: CPUHotspot, Severity: Note,
-		Summary:  fmt.Sprintf("%s takes %s of the CPU.", hot.Name(), SpellShare(share)),
+		Summary:  fmt.Sprintf("%s takes %s of the CPU.", hot.Name(), spellShare(share)),
 		Evidence: []string{fmt.Sprintf("it uses %s of the program's %s cores", number(hot.Value), number(p.cores()))},
 		Location: lines[0].Frame,
 		Advice:   "Do less at those lines: move what does not change out of the request, keep results, or use a cheaper algorithm.",
@@ -38,7 +38,7 @@ func checkHotspot(p *patient) []Finding {
 		explains: isSaturation,
 	}
 	if perRequest > 0 {
-		f.Evidence[0] += ", which is " + SpellSeconds(perRequest) + " a request"
+		f.Evidence[0] += ", which is " + spellSeconds(perRequest) + " a request"
 	}
 	if perRequest >= hotRequest || hot.Value >= hotCores && (perRequest == 0 || perRequest >= cheapRequest) {
 		f.Severity = grade(p.surely(share), hotspotWarning, hotspotCritical)
@@ -47,7 +47,7 @@ func checkHotspot(p *patient) []Finding {
 		if line.Value < hot.Value/10 {
 			break
 		}
-		evidence := fmt.Sprintf("line %d takes %s of that", line.Line, SpellShare(line.Value/hot.Value))
+		evidence := fmt.Sprintf("line %d takes %s of that", line.Line, spellShare(line.Value/hot.Value))
 		if callee := top(line.Samples.Sites(p.callee)); callee.Value > line.Value/2 {
 			evidence += ", in " + callee.Name()
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/execution"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 const (
@@ -50,15 +51,15 @@ func checkMemoryLimit(p *patient) []Finding {
 	if !h.isTight() || h.share < limitNote || p.gogcIsLow() || p.givenLimit() >= needed {
 		return nil
 	}
-	limit := "GOMEMLIMIT is " + SpellBytes(p.givenLimit())
+	limit := "GOMEMLIMIT is " + report.Size(p.givenLimit())
 	if p.givenLimit() == 0 {
-		limit = "the runtime holds " + SpellBytes(max(h.mapped, h.goal)) + ", so GOMEMLIMIT is about that, or less"
+		limit = "the runtime holds " + report.Size(max(h.mapped, h.goal)) + ", so GOMEMLIMIT is about that, or less"
 		p.infer("A memory limit is inferred from the heap's goal, which stays just above the live heap. --memory-limit gives the real one.")
 	}
 	holder := top(p.sites(p.inUse))
 	f := Finding{
 		Kind: MemoryLimit, Severity: grade(h.share, limitWarning, limitCritical),
-		Summary:  fmt.Sprintf("The live heap of %s nearly fills the memory limit, so the collector hardly rests.", SpellBytes(h.live)),
+		Summary:  fmt.Sprintf("The live heap of %s nearly fills the memory limit, so the collector hardly rests.", report.Size(h.live)),
 		Evidence: []string{h.cycleEvidence(), h.sizeEvidence(), limit},
 		Location: holder.Frame,
 		Setting:  fmt.Sprintf("GOMEMLIMIT=%.0fMiB", needed/mebibyte),
@@ -70,7 +71,7 @@ func checkMemoryLimit(p *patient) []Finding {
 		},
 	}
 	if holder.Value > 0 {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("%s of the live heap was allocated at %s", SpellBytes(holder.Value), brief(holder.Frame)))
+		f.Evidence = append(f.Evidence, fmt.Sprintf("%s of the live heap was allocated at %s", report.Size(holder.Value), brief(holder.Frame)))
 	}
 	return []Finding{f.saves(h.gainAt(2*h.live), OfCPU, "")}
 }

@@ -66,7 +66,7 @@ func lockFinding(p *patient, q queue) Finding {
 		f.Evidence = append(f.Evidence, "it is most often released at "+brief(holder))
 	}
 	if p.trace != nil {
-		f.Evidence = append(f.Evidence, "a CPU was free for "+SpellShare(q.idle/q.waiters)+" of the waiting")
+		f.Evidence = append(f.Evidence, "a CPU was free for "+spellShare(q.idle/q.waiters)+" of the waiting")
 	}
 	if q.stuck {
 		f.Advice = "It may never be released. Look for a return that skips Unlock, and for two locks taken in opposite orders."
@@ -94,8 +94,8 @@ func profiledLocks(p *patient) []Finding {
 		Kind: LockContention, Severity: Note,
 		Summary: fmt.Sprintf("Goroutines queue for a lock in %s.", worst.Name()),
 		Evidence: []string{
-			fmt.Sprintf("they have waited %s in all: %s times, for %s on average", SpellSeconds(worst.Value), number(worst.Count), SpellSeconds(mean)),
-			"that is " + SpellShare(worst.Value/p.contentions.Total()) + " of all the waiting for locks",
+			fmt.Sprintf("they have waited %s in all: %s times, for %s on average", spellSeconds(worst.Value), number(worst.Count), spellSeconds(mean)),
+			"that is " + spellShare(worst.Value/p.contentions.Total()) + " of all the waiting for locks",
 		},
 		Location: worst.Frame,
 		Advice:   "Hold it for less time, or shard it by key.",

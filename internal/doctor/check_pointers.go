@@ -7,6 +7,7 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/execution"
 	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 const (
@@ -29,7 +30,7 @@ func checkPointerHeap(p *patient) []Finding {
 
 	f := Finding{
 		Kind: PointerHeap, Severity: Note,
-		Summary:  fmt.Sprintf("Each collection spends %s of CPU following the pointers in a live heap of %s.", SpellSeconds(perCycle), SpellBytes(h.live)),
+		Summary:  fmt.Sprintf("Each collection spends %s of CPU following the pointers in a live heap of %s.", spellSeconds(perCycle), report.Size(h.live)),
 		Evidence: []string{h.cycleEvidence()},
 		Location: top(holders).Frame,
 		Advice: "Keep that data without pointers: values in slices, indexes for links, and strings and slices as offsets into one buffer. " +
@@ -44,11 +45,11 @@ func checkPointerHeap(p *patient) []Finding {
 	}
 	if p.trace != nil && len(p.trace.Cycles) > 0 {
 		seconds := median(p.trace.Cycles, func(c execution.Cycle) float64 { return c.Seconds })
-		f.Evidence = append(f.Evidence, "marking lasts "+SpellSeconds(seconds)+", and takes at least a quarter of the CPUs from requests meanwhile")
+		f.Evidence = append(f.Evidence, "marking lasts "+spellSeconds(seconds)+", and takes at least a quarter of the CPUs from requests meanwhile")
 	}
 	for _, holder := range holders[:min(3, len(holders))] {
 		if weight(holder) >= weight(holders[0])/10 {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("%s live objects, of %s, were allocated at %s", number(holder.Count), SpellBytes(holder.Value), brief(holder.Frame)))
+			f.Evidence = append(f.Evidence, fmt.Sprintf("%s live objects, of %s, were allocated at %s", number(holder.Count), report.Size(holder.Value), brief(holder.Frame)))
 		}
 	}
 	if p.capture.ForcedGC && h.rate*p.seconds < 1.5 { // the only cycle was ours, and the program's own are rarer

@@ -31,7 +31,7 @@ func checkThrottling(p *patient) []Finding {
 	f := Finding{
 		Kind: CPUThrottling, Severity: Warning,
 		Evidence: []string{
-			fmt.Sprintf("%s goroutines were ready and waiting for a CPU at any moment; the p99 of their waits was %s", number(queued), SpellSeconds(t.Delay.P99)),
+			fmt.Sprintf("%s goroutines were ready and waiting for a CPU at any moment; the p99 of their waits was %s", number(queued), spellSeconds(t.Delay.P99)),
 			fmt.Sprintf("GOMAXPROCS is %d, and %s of those threads had work at any moment", t.Procs, number(threads)),
 		},
 		Location: top(p.sites(append(p.cpu.Outside(cycleWork...), t.Preempted...))).Frame,
@@ -101,7 +101,7 @@ func overQuota(p *patient, f Finding, quota, stalled float64) Finding {
 		f.Setting, f.Advice, f.explains = "", "Raise the quota, to a whole number of cores, or use less CPU.", kinds(LockContention)
 	}
 	if stalled > 0 {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("it was frozen %s times a second, for %s of the time", number(float64(len(p.trace.Stalls))/p.trace.Seconds), SpellShare(stalled)))
+		f.Evidence = append(f.Evidence, fmt.Sprintf("it was frozen %s times a second, for %s of the time", number(float64(len(p.trace.Stalls))/p.trace.Seconds), spellShare(stalled)))
 		f.Severity = grade(stalled, 0.03, 0.25)
 		return f.saves(stalled, OfTime, ", if it is no longer frozen")
 	}

@@ -60,7 +60,7 @@ func Examine(ctx context.Context, c *capture.Capture, options Options) (*Report,
 func (p *patient) noteBlindSpots() {
 	const late = 2 // seconds
 	if timed := append(p.capture.Of(capture.CPU), p.capture.Of(capture.Trace)...); p.capture.Seconds > 0 && len(timed) > 0 && timed[0].At > late {
-		p.gap("the first "+SpellSeconds(timed[0].At), "the program took that long to answer, so the figures are of the time after")
+		p.gap("the first "+spellSeconds(timed[0].At), "the program took that long to answer, so the figures are of the time after")
 	}
 	if p.heap.counted && p.heap.rate == 0 {
 		p.gap("garbage collection", "no GC cycle fell in the capture, so the cost of marking is not known; --force-gc runs one")

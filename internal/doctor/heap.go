@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/execution"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 // cycleWork is the CPU that each collection costs, however much garbage it finds.
@@ -104,11 +105,11 @@ func (h *heap) gogcFor(goal float64) (gogc int, reached float64) {
 }
 
 func (h *heap) cycleEvidence() string {
-	return fmt.Sprintf("%s cycles a second took %s of the CPU in use", number(h.rate), SpellShare(h.share))
+	return fmt.Sprintf("%s cycles a second took %s of the CPU in use", number(h.rate), spellShare(h.share))
 }
 
 func (h *heap) sizeEvidence() string {
-	return fmt.Sprintf("the live heap is %s and its goal %s, with %s allocated a second", SpellBytes(h.live), SpellBytes(h.goal), SpellBytes(h.allocated))
+	return fmt.Sprintf("the live heap is %s and its goal %s, with %s allocated a second", report.Size(h.live), report.Size(h.goal), report.Size(h.allocated))
 }
 
 func median[T any](items []T, value func(T) float64) float64 {

@@ -73,6 +73,6 @@ func grade(value, warning, critical float64) Severity {
 func (f Finding) saves(share float64, of Measure, how string) Finding {
 	f.GainShare, f.GainOf = min(1, max(0, share)), of
 	what := map[Measure]string{OfCPU: " of the CPU", OfTime: " of the latency", OfGoroutines: " of its goroutines"}
-	f.Gain = "about " + SpellShare(f.GainShare) + what[of] + how
+	f.Gain = "about " + spellShare(f.GainShare) + what[of] + how
 	return f
 }

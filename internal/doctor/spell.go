@@ -11,8 +11,8 @@ import (
 
 const mebibyte = 1 << 20
 
-// SpellSeconds spells a time, such as "12.3 ms".
-func SpellSeconds(s float64) string {
+// spellSeconds spells a time, such as "12.3 ms".
+func spellSeconds(s float64) string {
 	switch {
 	case s >= 0.9995 || s == 0:
 		return number(s) + " s"
@@ -22,19 +22,8 @@ func SpellSeconds(s float64) string {
 	return number(s*1e6) + " µs"
 }
 
-// SpellBytes spells a size, such as "1.5 MiB".
-func SpellBytes(n float64) string {
-	for _, unit := range []string{"B", "KiB", "MiB"} {
-		if n < 1000 {
-			return number(n) + " " + unit
-		}
-		n /= 1024
-	}
-	return number(n) + " GiB"
-}
-
-// SpellShare spells a part of 1 as a percentage.
-func SpellShare(share float64) string {
+// spellShare spells a part of 1 as a percentage.
+func spellShare(share float64) string {
 	if share < 0.0095 && share > 0 {
 		return fmt.Sprintf("%.1f%%", 100*share)
 	}
@@ -62,16 +51,16 @@ type Vital struct {
 func (v *Vitals) List() []Vital {
 	return []Vital{
 		{"Requests a second", v.Requests, number},
-		{"Time a request", v.RequestSeconds, SpellSeconds},
-		{"CPU a request", v.RequestCPU, SpellSeconds},
+		{"Time a request", v.RequestSeconds, spellSeconds},
+		{"CPU a request", v.RequestCPU, spellSeconds},
 		{"Cores in use", v.Cores, number},
 		{"GOMAXPROCS", v.Procs, number},
-		{"Wait for a CPU, p99", v.Delay, SpellSeconds},
+		{"Wait for a CPU, p99", v.Delay, spellSeconds},
 		{"Goroutines", v.Goroutines, number},
-		{"GC's share of CPU", v.GCShare, SpellShare},
+		{"GC's share of CPU", v.GCShare, spellShare},
 		{"GC cycles a second", v.GCRate, number},
-		{"Live heap", v.Live, SpellBytes},
-		{"Heap goal", v.Goal, SpellBytes},
-		{"Allocated a second", v.Allocated, SpellBytes},
+		{"Live heap", v.Live, report.Size},
+		{"Heap goal", v.Goal, report.Size},
+		{"Allocated a second", v.Allocated, report.Size},
 	}
 }

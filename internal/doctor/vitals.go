@@ -1,6 +1,9 @@
 package doctor
 
-import "github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
+import (
+	"github.com/evenkeel-go/evenkeel/internal/doctor/stacks"
+	"github.com/evenkeel-go/evenkeel/internal/report"
+)
 
 func (p *patient) vitals() Vitals {
 	known := func(value float64, is bool) *float64 {
@@ -47,8 +50,8 @@ func (p *patient) profiles() (profiles []Profile) {
 	for _, profile := range []Profile{
 		{"CPU", counted("cores"), p.cpu},
 		{"Waiting in requests, or for locks, pools and calls", counted("goroutines"), waiting},
-		{"Garbage", SpellBytes, p.garbage},
-		{"Live heap", SpellBytes, p.inUse},
+		{"Garbage", report.Size, p.garbage},
+		{"Live heap", report.Size, p.inUse},
 		{"Goroutines", counted("goroutines"), goroutines},
 	} {
 		if profile.Samples.Total() > 0 {

@@ -148,14 +148,14 @@ func (p *patient) waitEvidence(q queue) []string {
 	case q.stuck:
 		evidence[0] += ", and most of the waits never ended"
 	case q.mean > 0:
-		evidence[0] += fmt.Sprintf(": %s waits a second, of %s on average", number(q.ended), SpellSeconds(q.mean))
+		evidence[0] += fmt.Sprintf(": %s waits a second, of %s on average", number(q.ended), spellSeconds(q.mean))
 	}
 	if q.forRequest {
-		evidence = append(evidence, "that is "+SpellShare(p.shareOfTime(q))+" of the time that requests take")
+		evidence = append(evidence, "that is "+spellShare(p.shareOfTime(q))+" of the time that requests take")
 	}
 	for _, place := range q.places[min(1, len(q.places)):min(4, len(q.places))] {
 		if share := place.Value / q.waiters; share >= 0.05 {
-			evidence = append(evidence, fmt.Sprintf("%s of the waiting is at %s", SpellShare(share), brief(place.Frame)))
+			evidence = append(evidence, fmt.Sprintf("%s of the waiting is at %s", spellShare(share), brief(place.Frame)))
 		}
 	}
 	return evidence

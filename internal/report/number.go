@@ -23,3 +23,14 @@ func Number(v float64) string {
 	}
 	return text
 }
+
+// Size spells a number of bytes, such as "1.5 MiB".
+func Size(bytes float64) string {
+	for _, unit := range []string{"B", "KiB", "MiB", "GiB"} {
+		if bytes < 999.5 {
+			return Number(bytes) + " " + unit
+		}
+		bytes /= 1024
+	}
+	return Number(bytes) + " TiB"
+}

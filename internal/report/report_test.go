@@ -67,3 +67,11 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("got %q", text.String())
 	}
 }
+
+func TestSize(t *testing.T) {
+	for bytes, want := range map[float64]string{0: "0 B", 999: "999 B", 999.7: "0.976 KiB", 3 << 19: "1.5 MiB", 1 << 41: "2 TiB"} {
+		if got := Size(bytes); got != want {
+			t.Errorf("%g bytes are spelt %q, want %q", bytes, got, want)
+		}
+	}
+}

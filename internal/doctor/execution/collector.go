@@ -8,10 +8,11 @@ import (
 
 // A collector is the state of the program's heap and GC.
 type collector struct {
-	heap, goal          float64
-	collecting          bool
-	awaitsGoal          bool // a cycle has begun, and not yet set the next one's goal
-	markedAt, stoppedAt float64
+	heap, goal float64
+	collecting bool
+	awaitsGoal bool // a cycle has begun, and not yet set the next one's goal
+	stopped    bool // the world is, for the collector
+	markedAt   float64
 }
 
 func (t *tally) metric(m trace.Metric) {
@@ -28,7 +29,7 @@ func (t *tally) metric(m trace.Metric) {
 		t.heap = value
 	case "/gc/heap/goal:bytes":
 		// A cycle's last acts, with the world stopped, are to set the heap to what it marked, and then the goal.
-		if t.goal = value; t.awaitsGoal && t.stoppedAt > 0 {
+		if t.goal = value; t.awaitsGoal && t.stopped {
 			if t.awaitsGoal = false; len(t.Cycles) < maxRecords {
 				t.Cycles = append(t.Cycles, Cycle{t.now - t.markedAt, t.heap, t.goal})
 			}
@@ -53,10 +54,7 @@ func (t *tally) stretch(e *trace.Event) {
 			}
 			t.count(g, +1)
 		}
-	case !strings.HasPrefix(r.Name, "stop-the-world (GC"):
-	case begins:
-		t.stoppedAt = t.now
-	case t.stoppedAt > 0:
-		t.Paused, t.stoppedAt = t.Paused+t.now-t.stoppedAt, 0
+	case strings.HasPrefix(r.Name, "stop-the-world (GC"):
+		t.stopped = begins
 	}
 }

@@ -14,8 +14,7 @@ type Summary struct {
 	Marking   float64 // the collector's own workers
 	Runnable  float64 // ready, and waiting for a CPU
 	ProcsBusy float64
-	Paused    float64 // the world stopped for the collector
-	Delay     Delays  // of each time that a goroutine became ready
+	Delay     Delays // of each time that a goroutine became ready
 
 	GCs       int     // cycles that fell in the trace, in whole or in part
 	Cycles    []Cycle // the first of those that ended
@@ -35,7 +34,7 @@ type Summary struct {
 }
 
 // Delays sums up the waits for a CPU.
-type Delays struct{ Mean, P50, P99 float64 }
+type Delays struct{ Mean, P99 float64 }
 
 // A Cycle is one collection.
 type Cycle struct {

@@ -261,7 +261,7 @@ func (t *tally) finish() *Summary {
 		t.Dials = append(t.Dials, *d)
 	}
 	t.Assists, t.Samples, t.Preempted = t.assists.profile(), t.samples.profile(), t.preempted.profile()
-	t.Delay = Delays{t.Runnable / float64(max(t.delays.total, 1)), t.delays.quantile(0.5), t.delays.quantile(0.99)}
+	t.Delay = Delays{t.Runnable / float64(max(t.delays.total, 1)), t.delays.quantile(0.99)}
 	t.Timeline = t.timeline.slices
 	summary := t.Summary // a copy, so that the tally can be collected
 	return &summary

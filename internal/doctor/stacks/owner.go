@@ -136,7 +136,7 @@ func (o *Owner) Owns(f Frame) bool {
 func (o *Owner) Innermost(s Stack) int {
 	i := slices.IndexFunc(s, o.Owns)
 	if i > 0 && (strings.HasSuffix(s[i-1].Function, ".ServeHTTP") && !s[:i].Has("net/http/httputil.") ||
-		s[i-1:i].Mentions(".ListenAndServe", ".Serve") && s[:i].Has("net/http.(*Server).Serve")) {
+		s[i-1:i].mentions(".ListenAndServe", ".Serve") && s[:i].Has("net/http.(*Server).Serve")) {
 		return -1
 	}
 	return i

@@ -58,8 +58,8 @@ func (s Stack) Index(prefixes ...string) int {
 	})
 }
 
-// Mentions reports whether the name of any of its functions holds one of the parts.
-func (s Stack) Mentions(parts ...string) bool {
+// mentions reports whether the name of any of its functions holds one of the parts.
+func (s Stack) mentions(parts ...string) bool {
 	return slices.ContainsFunc(s, func(f Frame) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(f.Function, part) })
 	})

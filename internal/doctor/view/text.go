@@ -84,7 +84,7 @@ func describe(r *doctor.Report) string {
 		parts = append(parts, fmt.Sprintf("%.2f cores", *v.Cores))
 	}
 	if v.Live != nil {
-		parts = append(parts, doctor.SpellBytes(*v.Live)+" live")
+		parts = append(parts, report.Size(*v.Live)+" live")
 	}
 	if v.Goroutines != nil {
 		parts = append(parts, report.Number(*v.Goroutines)+" goroutines")
