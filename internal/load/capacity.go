@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// DefaultSLO is what a search holds a target to when it is given none.
-const DefaultSLO = "p99<100ms,errors<1%"
+// defaultSLO is what a search holds a target to when it is given none.
+const defaultSLO = "p99<100ms,errors<1%"
 
 const (
 	// resolution is how close a search brings a rate that holds to one that does not.
@@ -96,7 +96,7 @@ func newSearch(target *Target, plan Plan, bounds Search) (*search, error) {
 		return nil, errors.New("a search finds the rate, so its SLO cannot name one")
 	}
 	// Without a limit on errors, a target could hold any rate by refusing it.
-	defaults, _ := ParseSLO(DefaultSLO)
+	defaults, _ := ParseSLO(defaultSLO)
 	if len(plan.SLO) == 0 {
 		plan.SLO = defaults
 	} else if !plan.SLO.has(errorsFigure) {

@@ -10,7 +10,7 @@ import (
 // FormatMillis spells a time, such as "12.3 ms" or "1.5 s".
 func FormatMillis(ms float64) string {
 	if ms >= 999.5 {
-		return formatSeconds(ms / 1000)
+		return FormatSeconds(ms / 1000)
 	}
 	return report.Number(ms) + " ms"
 }
@@ -24,7 +24,8 @@ func FormatShare(share float64) string { return report.Number(100*share) + "%" }
 // FormatCount spells a whole number.
 func FormatCount[N int | int64](n N) string { return report.Number(float64(n)) }
 
-func formatSeconds(s float64) string { return report.Number(s) + " s" }
+// FormatSeconds spells a length of time that is given in seconds.
+func FormatSeconds(s float64) string { return report.Number(s) + " s" }
 
 func (t Test) String() string {
 	var parts []string
@@ -34,7 +35,7 @@ func (t Test) String() string {
 			text = report.Number(stage.From) + " to " + text
 		}
 		if len(t.Rate) > 1 {
-			text += " for " + formatSeconds(stage.Seconds)
+			text += " for " + FormatSeconds(stage.Seconds)
 		}
 		parts = append(parts, text)
 	}
@@ -50,7 +51,7 @@ func (t Test) String() string {
 		text += ", Poisson"
 	}
 	if s := t.Storm; s != nil {
-		text += fmt.Sprintf(", with %gx for %s from %s", s.Factor, formatSeconds(s.Seconds), formatSeconds(s.At))
+		text += fmt.Sprintf(", with %gx for %s from %s", s.Factor, FormatSeconds(s.Seconds), FormatSeconds(s.At))
 	}
 	if t.Runs > 1 {
 		text += fmt.Sprintf(", merged from %d runs", t.Runs)

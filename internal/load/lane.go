@@ -53,7 +53,7 @@ type Ticket struct {
 
 func newLane(target *Target, p *Plan, index, lanes int, seed uint64) *Lane {
 	l := &Lane{
-		Index: index, Timeout: cmp.Or(p.Timeout, DefaultTimeout), target: target, stride: int64(lanes),
+		Index: index, Timeout: cmp.Or(p.Timeout, defaultTimeout), target: target, stride: int64(lanes),
 		seq: target.next + int64(index), left: math.MaxInt64, end: cmp.Or(p.length(), never),
 		slots: share(p.slots(), index, lanes), ledger: newLedger(len(target.Routes)),
 	}

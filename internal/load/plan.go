@@ -10,7 +10,7 @@ import (
 
 // Defaults and limits of a [Plan].
 const (
-	DefaultTimeout     = 10 * time.Second
+	defaultTimeout     = 10 * time.Second
 	DefaultMaxInFlight = 10_000
 
 	MaxRate     = 10_000_000

@@ -89,7 +89,7 @@ func (r *Result) closedStall() string {
 		max(0.8*r.Rates.Answered, 1))
 	if s.LongestSeconds*1000 >= 4*r.Latency.P90 && s.Seconds > r.ReplySeconds/1000 {
 		return fmt.Sprintf("Nothing was answered for %s, from %s on, and stalls took %s of the test. %s",
-			formatSeconds(s.LongestSeconds), formatSeconds(math.Round(s.LongestAt*10)/10), FormatShare(min(s.Seconds/r.ReplySeconds, 1)), mend)
+			FormatSeconds(s.LongestSeconds), FormatSeconds(math.Round(s.LongestAt*10)/10), FormatShare(min(s.Seconds/r.ReplySeconds, 1)), mend)
 	}
 	// A stall may hold only some of the clients, as a lock or one bad replica does.
 	all := r.NotGood()
@@ -112,7 +112,7 @@ func (r *Result) warmingUp() string {
 		mend = "It may be falling still: run for longer, with --warm-up."
 	}
 	return fmt.Sprintf("Latency took %s to settle: the median was %s until then, and %s at the end. %s",
-		formatSeconds(cold.seconds), FormatMillis(Millis(cold.before)), FormatMillis(Millis(cold.after)), mend)
+		FormatSeconds(cold.seconds), FormatMillis(Millis(cold.before)), FormatMillis(Millis(cold.after)), mend)
 }
 
 // SamplesFor returns how many requests a percentile needs, for five to lie beyond it.

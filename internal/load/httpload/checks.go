@@ -9,8 +9,8 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/load"
 )
 
-// DefaultMaxBody is where a reply is taken to be endless.
-const DefaultMaxBody = 256 << 20
+// defaultMaxBody is where a reply is taken to be endless.
+const defaultMaxBody = 256 << 20
 
 // Checks say which replies are good.
 type Checks struct {

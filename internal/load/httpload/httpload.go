@@ -58,7 +58,7 @@ func Open(ctx context.Context, options Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.MaxBody = cmp.Or(options.MaxBody, DefaultMaxBody)
+	options.MaxBody = cmp.Or(options.MaxBody, defaultMaxBody)
 	c := &client{script: script, checks: new(options.Checks), dialer: newDialer(ctx, base, &options), keepAlive: !options.NoKeepAlive}
 	s := c.service(&options)
 	s.Name, s.Routes, s.Route = base.redacted(), script.routes, script.routeOf

@@ -55,7 +55,7 @@ func timeCharts(r *load.Result) []report.Chart {
 	charts = append(charts, runtimeCharts(r.Runtime)...)
 	for i := range charts {
 		// It ends with the last reply, so that an interval which has barely begun shows no false drop.
-		charts[i].X = report.Axis{Format: formatSeconds, Max: max(r.Seconds, r.ReplySeconds, step/2)}
+		charts[i].X = report.Axis{Format: load.FormatSeconds, Max: max(r.Seconds, r.ReplySeconds, step/2)}
 		if s := r.Recovery; s != nil {
 			charts[i].Bands = []report.Band{{Name: "storm", From: s.SurgeFrom, To: s.SurgeTo}}
 		}

@@ -43,7 +43,7 @@ func capacityNote(r *load.Result) report.Note {
 	case c.LimitedBy == load.ByMaxRate:
 		note.Text = "At least " + rate + ", the highest rate that the search was allowed."
 	default:
-		note.Tone, note.Text = report.Good, fmt.Sprintf("%s, confirmed for %s.", rate, formatSeconds(r.Seconds))
+		note.Tone, note.Text = report.Good, fmt.Sprintf("%s, confirmed for %s.", rate, load.FormatSeconds(r.Seconds))
 	}
 	return note
 }
@@ -51,11 +51,11 @@ func capacityNote(r *load.Result) report.Note {
 func recoveryNote(r *load.Recovery) report.Note {
 	switch {
 	case !r.Recovered:
-		return report.Note{Tone: report.Bad, Title: "Recovery", Text: "The target had not recovered " + formatSeconds(r.Seconds) + " after the storm, when the test ended."}
+		return report.Note{Tone: report.Bad, Title: "Recovery", Text: "The target had not recovered " + load.FormatSeconds(r.Seconds) + " after the storm, when the test ended."}
 	case r.Seconds == 0:
 		return report.Note{Tone: report.Good, Title: "Recovery", Text: "0 s. The target was well as soon as the storm ended."}
 	}
-	return report.Note{Tone: report.Good, Title: "Recovery", Text: "The target recovered " + formatSeconds(r.Seconds) + " after the storm ended."}
+	return report.Note{Tone: report.Good, Title: "Recovery", Text: "The target recovered " + load.FormatSeconds(r.Seconds) + " after the storm ended."}
 }
 
 func sloNote(v *load.Verdict) report.Note {

@@ -110,11 +110,9 @@ func trialTable(c *load.Capacity) report.Table {
 			verdict = "missed, " + trial.Missed
 		}
 		t.Rows = append(t.Rows, []string{
-			load.FormatRate(trial.Rate), formatSeconds(trial.Seconds), load.FormatRate(trial.Good), load.FormatShare(trial.ErrorShare),
+			load.FormatRate(trial.Rate), load.FormatSeconds(trial.Seconds), load.FormatRate(trial.Good), load.FormatShare(trial.ErrorShare),
 			load.FormatMillis(trial.Latency.P50), load.FormatMillis(trial.Latency.P99), verdict,
 		})
 	}
 	return t
 }
-
-func formatSeconds(s float64) string { return report.Number(s) + " s" }
