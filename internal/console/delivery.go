@@ -100,7 +100,7 @@ func (s *sitting) putLive(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Log.Info("the console put a tariff book live", "book", status.Book, "force", force, "client", r.RemoteAddr)
+	s.Log.Info("the console put a tariff book live", "book", bookOf(status), "force", force, "client", r.RemoteAddr)
 	return status, nil
 }
 
@@ -113,6 +113,14 @@ func (s *sitting) rollback(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Log.Info("the console rolled the tariff book back", "book", status.Book, "client", r.RemoteAddr)
+	s.Log.Info("the console rolled the tariff book back", "book", bookOf(status), "client", r.RemoteAddr)
 	return status, nil
+}
+
+// bookOf is empty for a replica that has changed the live version, and can load none.
+func bookOf(status delivery.Status) string {
+	if status.Summary == nil {
+		return ""
+	}
+	return status.Book
 }
