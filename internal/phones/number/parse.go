@@ -46,7 +46,7 @@ var (
 )
 
 // Parse reads a number as a person typed or pasted it, and drops any extension.
-// It takes tens of microseconds.
+// One that has no [shortcut] takes tens of microseconds.
 func (r Region) Parse(typed string) (Number, error) {
 	if len(typed) > maxTyped {
 		return 0, errLong
@@ -58,6 +58,13 @@ func (r Region) Parse(typed string) (Number, error) {
 		}
 		text = wholeFloat.ReplaceAllString(text, "$1")
 	}
+	if n, ok := r.parseByShortcut(text); ok {
+		return n, nil
+	}
+	return r.parseByLibrary(text)
+}
+
+func (r Region) parseByLibrary(text string) (Number, error) {
 	parts, err := phonenumbers.Parse(text, string(r))
 	// The library would take the first of two numbers, or the second for an extension.
 	if strings.ContainsAny(text, ",;/|\no") && several.MatchString(text) && !strings.Contains(text, "phone-context") {
