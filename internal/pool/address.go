@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"net"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -22,16 +21,9 @@ import (
 // An Address is a database, and how to log in to it.
 type Address struct{ config *pgconn.Config }
 
-// spilled matches a URL whose password has an unescaped character that ends it early,
-// so that the rest would be taken for a host or a database, and shown.
-var spilled = regexp.MustCompile(`^\w+://[^/?#:]*:(?:[^@=]*[/?#][^@=]*@|[^@/?]*@[^@=]*@)`)
-
 // ParseAddress reads a URL, or libpq's key=value form. Its error never quotes it.
 func ParseAddress(text string) (*Address, error) {
 	text = strings.TrimSpace(text)
-	if spilled.MatchString(text) {
-		return nil, errors.New("it has an @ out of place; write any of @:/?#% in the password with %-escapes, such as %40 for @")
-	}
 	if err := postgres.CheckURL(text); err != nil {
 		return nil, err
 	}

@@ -3,11 +3,9 @@ package postgres
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"net"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -128,18 +126,4 @@ func brief(err error) error {
 		return failure
 	}
 	return err
-}
-
-// whyUnreadable is pgx's reason, without the parts of its message that quote the URL:
-// it cannot tell which is the password in one that it cannot read.
-func whyUnreadable(err error) string {
-	if file, ok := errors.AsType[*fs.PathError](err); ok {
-		return file.Error()
-	}
-	for _, setting := range []string{"sslmode", "sslnegotiation", "connect_timeout", "target_session_attrs", "port"} {
-		if _, reason, _ := strings.Cut(err.Error(), "`: "); strings.Contains(reason, setting) {
-			return "its " + setting + " is not valid"
-		}
-	}
-	return "it cannot be read"
 }

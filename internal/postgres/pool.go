@@ -9,7 +9,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime"
@@ -68,37 +67,6 @@ func Open(opts Options) (*Pool, error) {
 		return nil, err
 	}
 	return shared, nil
-}
-
-// CheckURL says whether [Open] would take url. Its error never quotes it.
-func CheckURL(url string) error {
-	_, err := parse(url)
-	return err
-}
-
-func parse(url string) (*pgxpool.Config, error) {
-	const example = "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with %-escapes for any of @:/?#% in the password"
-	if url == "" {
-		return nil, errors.New("it is empty; " + example)
-	}
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, errors.New(whyUnreadable(err) + "; " + example)
-	}
-	conn := config.ConnConfig
-	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	conn.StatementCacheCapacity = 0
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
-	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "evenkeel")
-	conn.RuntimeParams["client_encoding"] = "UTF8"
-
-	config.MinConns, config.MinIdleConns = 0, 0
-	config.MaxConnIdleTime = 5 * time.Minute
-	config.MaxConnLifetime, config.MaxConnLifetimeJitter = time.Hour, 15*time.Minute
-	// A ping that meets the caller's deadline would cost the connection. A call that
-	// finds its connection dead takes another instead.
-	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
-	return config, nil
 }
 
 func newLane(name string, size int, config *pgxpool.Config, link *link) (*Pool, error) {

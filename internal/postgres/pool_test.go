@@ -268,6 +268,8 @@ func TestErrorsKeepThePassword(t *testing.T) {
 		"postgres://u:hunter2/x%@host/db":       "postgres://USER",
 		"mysql://u:hunter2@host/db":             "cannot be read",
 		"postgres://u:hunter2@h/db?sslmode=yes": "its sslmode is not valid",
+		"postgres://u:12/hunter2@h/db":          "@ out of place",
+		"postgres://u:a@hunter2@h/db":           "@ out of place",
 		"password='hunter2":                     "cannot be read",
 	} {
 		if err := CheckURL(url); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), password) {
