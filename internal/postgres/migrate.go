@@ -65,11 +65,13 @@ func (s Schema) Migrate(ctx context.Context, p *Pool) error {
 	applied, err := Write(ctx, p, s.migrate)
 	if Code(err) == "42501" {
 		return fmt.Errorf("%w; have the database's owner run: create schema evenkeel authorization ROLE", err)
+	} else if err != nil {
+		return err
 	}
 	for _, file := range applied {
 		p.link.log.Info("migrated", "service", s.Service, "migration", path.Base(file))
 	}
-	return err
+	return nil
 }
 
 func (s Schema) migrate(ctx context.Context, tx pgx.Tx) (applied []string, _ error) {

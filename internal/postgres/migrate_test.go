@@ -3,6 +3,7 @@ package postgres
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -61,6 +62,19 @@ func TestMigrationsAreWholeAndInOrder(t *testing.T) {
 	gap := Schema{"b", fstest.MapFS{"migrations/0002_step.sql": {}}}
 	if err := gap.Migrate(t.Context(), p); err == nil || !strings.Contains(err.Error(), "should start with 0001_") {
 		t.Errorf("a missing file: %v", err)
+	}
+}
+
+func TestAMigrationThatFailsToCommitIsNotLogged(t *testing.T) {
+	var log strings.Builder
+	p, err := Open(Options{URL: testenv.Database(t), Log: slog.New(slog.NewTextHandler(&log, nil))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	schema := schemaOf("a", "create table evenkeel.a (n int unique deferrable initially deferred); insert into evenkeel.a values (1), (1)")
+	if err := schema.Migrate(t.Context(), p); Code(err) != "23505" || log.Len() > 0 {
+		t.Errorf("got %v, and the log %q", err, &log)
 	}
 }
 
