@@ -79,8 +79,8 @@ func (f *Feed) poll(ctx context.Context, changed func(user string)) (ok bool) {
 // catchUp reads a whole feed into a new roster, so that reveals never see a part of its history.
 func (f *Feed) catchUp(ctx context.Context, changed func(user string)) error {
 	roster := f.roster
-	if !f.synced {
-		roster, f.cursor = lookup.NewFeedRoster(), ""
+	if !f.synced || f.cursor == "" {
+		roster, f.cursor, f.synced = lookup.NewFeedRoster(), "", false
 	}
 	for {
 		asked := time.Now()
@@ -130,7 +130,7 @@ func (f *Feed) readPage(ctx context.Context) (p page, err error) {
 		return p, errors.New(`its reply has no list of "changes"`)
 	case p.Cursor == nil:
 		return p, errors.New(`its reply has no "cursor"`)
-	case p.More && string(*p.Cursor) == f.cursor:
+	case p.More && (*p.Cursor == "" || string(*p.Cursor) == f.cursor):
 		return p, errors.New(`it says that there is "more", but its "cursor" does not move`)
 	case *p.Cursor == "" && len(p.Changes) == 0:
 		*p.Cursor = scalar(f.cursor) // and not the whole history again

@@ -46,9 +46,12 @@ func TestFeed(t *testing.T) {
 			{pages{"7": `{"changes":[{"user":"1","enabled":false}],"cursor":"8"}`, "8": `{"changes":null,"cursor":"8"}`}, 2, true},
 			{pages{"8": `{"changes":[{"user":"2"}],"cursor":"9"}`}, 2, false},
 			{pages{"8": `{"changes":[],"cursor":"8","more":true}`}, 2, false},
+			{pages{"8": `{"changes":[],"cursor":"","more":true}`}, 2, false},
 			{pages{"8": `{"cursor":"8"}`}, 2, false},
 			{pages{"8": `{"changes":[],"cursor":"8","error":"down"}`}, 2, false},
 			{pages{"": `{"changes":[{"user":"9","enabled":true}],"cursor":"z"}`, "z": `{"changes":[],"cursor":"z"}`}, 1, true},
+			// An empty cursor leads back to the start, and half of that history must not show.
+			{pages{"z": `{"changes":[{"user":"9","enabled":true}],"cursor":""}`, "": first, "a&b": `{}`}, 1, false},
 		} {
 			served.Store(&step.pages)
 			time.Sleep(5500 * time.Millisecond)
