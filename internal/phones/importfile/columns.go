@@ -77,7 +77,7 @@ func (r row) get(c column) string {
 }
 
 var (
-	rounded = regexp.MustCompile(`^\d[.,]\d+[Ee]\+\d+$`)
+	rounded = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
 	// mangled has 42.0, 10,042, digits of another width, and what stands for no value.
 	mangled = regexp.MustCompile(`^(\d+[.,]0+|\d{1,3}([., '\x{a0}\x{202f}]\d{3})+|[０-９]+|#[A-Z/0]+[!?]?|NaN|NULL)$`)
 )

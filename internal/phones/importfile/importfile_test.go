@@ -18,7 +18,7 @@ func read(t *testing.T, text string) (*File, error) {
 func TestAnIDThatASpreadsheetHasChangedIsRejected(t *testing.T) {
 	for id, want := range map[string]int{
 		"42": 0, "007": 0, "a.000": 0, "1.5": 0, "#42": 0, "ann@shop.example": 0,
-		"42.0": 1, "10,042": 1, "1.000.042": 1, "10\u00a0042": 1, "４２": 1, "1.2e+11": 1, "#N/A": 1, "#DIV/0!": 1, "NaN": 1,
+		"42.0": 1, "10,042": 1, "1.000.042": 1, "10\u00a0042": 1, "４２": 1, "1.2e+11": 1, "1E+11": 1, "#N/A": 1, "#DIV/0!": 1, "NaN": 1,
 	} {
 		if f, err := read(t, "user;phone\n"+id+";2025550143\n"); err != nil || len(f.Rejected) != want || f.Rows() != 1-want {
 			t.Errorf("%s gives %+v, %v", id, f, err)
