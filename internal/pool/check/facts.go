@@ -69,7 +69,7 @@ type Bouncer struct {
 }
 
 // A Pool is pgbouncer's connections to one database as one user. A size or a limit
-// of 0 is no limit.
+// of 0 is no limit, but see [Bouncer.isShut].
 type Pool struct {
 	Database      string `json:"database"`
 	User          string `json:"user"`

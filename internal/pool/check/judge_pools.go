@@ -28,6 +28,14 @@ func (p *Pool) room() pool.Limit {
 	})
 }
 
+// isShut reports whether a pool has a size of 0 that pgbouncer takes at its word. Only
+// from 1.24 on does that mean no limit.
+func (b *Bouncer) isShut(p Pool) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(b.Version, "%d.%d", &major, &minor)
+	return p.Size == 0 && err == nil && major == 1 && minor < 24
+}
+
 // most returns how many server connections some pools can open together.
 func most(pools ...Pool) int {
 	byDatabase, byUser := map[string]int{}, map[string]int{}
@@ -69,6 +77,8 @@ func shrink(room, replicas int) string {
 
 func judgeServicePools(facts *Facts, opts *Options) *Finding {
 	switch {
+	case facts.Bouncer != nil && facts.Bouncer.isShut(facts.Bouncer.Pool):
+		return nil // judgeBouncerPools fails it
 	case facts.Bouncer != nil:
 		return servicePoolsInBouncer(&facts.Bouncer.Pool, opts)
 	case facts.pooled() || facts.Server == nil:
@@ -157,11 +167,16 @@ func judgeBouncerPools(facts *Facts, _ *Options) *Finding {
 		return nil
 	}
 	p, f := facts.Bouncer.Pool, new(Finding)
-	pools := append([]Pool{p}, facts.Bouncer.Others...)
+	const setSize = "Set it to the size that \"evenkeel pool tune\" recommends."
+	if facts.Bouncer.isShut(p) {
+		return f.say(Failed, "pgbouncer's pool has room for no connection, so its clients wait.").
+			show("%s is 0, which means no limit only from pgbouncer 1.24 on", p.SizeSetting).mend(setSize)
+	}
+	pools := slices.DeleteFunc(append([]Pool{p}, facts.Bouncer.Others...), facts.Bouncer.isShut)
 	own, all := most(p), most(pools...)
 	if own == unbounded {
 		return f.say(Failed, "pgbouncer's pool is unbounded, so a slow moment opens connections until PostgreSQL refuses them.").
-			show("%s is 0", p.SizeSetting).mend("Set it to the size that \"evenkeel pool tune\" recommends.")
+			show("%s is 0", p.SizeSetting).mend(setSize)
 	}
 	if facts.Server == nil {
 		return nil

@@ -51,7 +51,9 @@ func TestJudgements(t *testing.T) {
 		{"pgbouncer_clients", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.ClientLimits[0].Used = 85 }, Warning, "85"},
 		{"pgbouncer_pools", 0, 0, nil, OK, "20 of 97"},
 		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Pool.Reserve = 80 }, Failed, "100 against 97"},
-		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Pool.Size = 0 }, Failed, "unbounded"},
+		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Version, f.Bouncer.Pool.Size = "1.24.0", 0 }, Failed, "unbounded"},
+		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Version, f.Bouncer.Pool.Size = "1.23.1", 0 }, Failed, "room for no connection"},
+		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Version, f.Bouncer.Others = "1.18.0", []Pool{{Database: "b"}} }, OK, "20 of 97"},
 		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Pool.Size, f.Bouncer.Pool.DatabaseLimit = 0, 30 }, OK, "30 of 97"},
 		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) { f.Bouncer.Others = []Pool{{Database: "b", Size: 80}} }, Warning, "100 against 97"},
 		{"pgbouncer_pools", 0, 0, func(f *Facts, _ *Options) {
