@@ -61,7 +61,7 @@ func (s *Session) Server(ctx context.Context, timeout time.Duration, role string
 	most, reserved := r.Int("max_connections"), r.Int("reserved")
 	server := &Server{
 		Version: r["version"], Database: r["datname"], Role: r["rolname"], Port: r.Int("port"),
-		Pooled: s.IsPooled(r.Int64("backend")), Own: r.Int("own"),
+		Pooled: s.isPooled(r.Int64("backend")), Own: r.Int("own"),
 		Limits: []Limit{{fmt.Sprintf("max_connections (%d, less %d reserved)", most, reserved), most - reserved, r.Int("clients")}},
 	}
 	for _, limit := range []Limit{

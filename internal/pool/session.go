@@ -68,9 +68,9 @@ func (s *Session) IsConsole() bool {
 	return strings.HasSuffix(s.conn.ParameterStatus("server_version"), "/bouncer")
 }
 
-// IsPooled reports whether a pooler stands before the server process with that id. A
+// isPooled reports whether a pooler stands before the server process with that id. A
 // pooler makes up the id that it gives at login.
-func (s *Session) IsPooled(backend int64) bool { return int64(s.conn.PID()) != backend }
+func (s *Session) isPooled(backend int64) bool { return int64(s.conn.PID()) != backend }
 
 // Run runs one statement, in one round trip, and returns how many rows it gave. The
 // server ends it after timeout. A nil argument is NULL.

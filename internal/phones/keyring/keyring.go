@@ -63,8 +63,8 @@ type Ring struct {
 	keys []key
 }
 
-// ErrDamaged is the error for data that is not as it was written.
-var ErrDamaged = errors.New("it is damaged")
+// errDamaged is the error for data that is not as it was written.
+var errDamaged = errors.New("it is damaged")
 
 // Newest returns the key that encrypts.
 func (r *Ring) Newest() ID { return r.keys[0].id }
@@ -126,7 +126,7 @@ func (r *Ring) Seal(plain, owner []byte) []byte {
 // Open undoes Seal.
 func (r *Ring) Open(sealed, owner []byte) ([]byte, error) {
 	if len(sealed) < len(ID{}) {
-		return nil, ErrDamaged
+		return nil, errDamaged
 	}
 	k, err := r.find(ID(sealed))
 	if err != nil {
@@ -134,7 +134,7 @@ func (r *Ring) Open(sealed, owner []byte) ([]byte, error) {
 	}
 	plain, err := k.values.Open(nil, nil, sealed[len(k.id):], owner)
 	if err != nil {
-		return nil, ErrDamaged
+		return nil, errDamaged
 	}
 	return plain, nil
 }

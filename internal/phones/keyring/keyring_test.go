@@ -68,7 +68,7 @@ func TestNewKeys(t *testing.T) {
 	if _, err := old.Open(both.Seal(nil, owner), owner); err == nil || !strings.Contains(err.Error(), "wrong key file") {
 		t.Errorf("the old key gives %v", err)
 	}
-	if _, err := both.Open(both.Seal(nil, owner), []byte("another")); !errors.Is(err, ErrDamaged) {
+	if _, err := both.Open(both.Seal(nil, owner), []byte("another")); !errors.Is(err, errDamaged) {
 		t.Errorf("a value that was moved gives %v", err)
 	}
 }

@@ -126,7 +126,7 @@ func (d *decrypter) nextChunk() ([]byte, error) {
 	plain, err := d.aead.Open(d.buffer[:0], d.nextNonce(), d.buffer[:n], nil)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w, or cut short", ErrDamaged)
+		return nil, fmt.Errorf("%w, or cut short", errDamaged)
 	case len(plain) < chunkBytes:
 		return plain, io.EOF
 	}

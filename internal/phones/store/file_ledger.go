@@ -26,8 +26,8 @@ type Replayed struct {
 // maxLedgerBytes holds some five million changes.
 const maxLedgerBytes = 1 << 30
 
-// ErrNoLedger is in the error for a store whose later history is not known.
-var ErrNoLedger = errors.New("so sellers erased since would come back, and numbers leased since could be leased again")
+// errNoLedger is in the error for a store whose later history is not known.
+var errNoLedger = errors.New("so sellers erased since would come back, and numbers leased since could be leased again")
 
 func (o *Options) openLedger() (*journal.Journal, error) {
 	return journal.Open(durable.OS, o.LedgerDir, journal.Options{MaxBytes: maxLedgerBytes, DropOldest: true, Log: o.Log})
@@ -51,7 +51,7 @@ func (o *Options) checkLedger(m meta, ledger *journal.Journal) error {
 }
 
 func (o *Options) lacksLedger(why string) error {
-	return fmt.Errorf("the ledger in %s %s, %w; put it back, or restore a backup with --without-ledger", o.LedgerDir, why, ErrNoLedger)
+	return fmt.Errorf("the ledger in %s %s, %w; put it back, or restore a backup with --without-ledger", o.LedgerDir, why, errNoLedger)
 }
 
 // record writes a transaction's entry to the ledger, before its commit.

@@ -176,7 +176,7 @@ func Restore(o Options, backup io.Reader, risks RestoreOptions, progress func(ro
 		if err = cmp.Or(o.checkMeta(b.meta), o.checkLedger(b.meta, ledger)); err == nil {
 			r.Replayed, err = o.applyLedger(t, &b.meta)
 		}
-		if errors.Is(err, ErrNoLedger) && risks.WithoutLedger {
+		if errors.Is(err, errNoLedger) && risks.WithoutLedger {
 			r.Blind, r.Cooled, b.meta.Position, err = true, coolAll(t, b), ledger.Stats().Last, nil
 		}
 		b.writeMeta(t.now, ledger.ID())

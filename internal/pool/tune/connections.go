@@ -81,7 +81,7 @@ func (c *connections) sizesFor(server *pool.Server) (sizes Sizes, left string) {
 	free := limit.Most - limit.Used
 	sizes, most, rule := c.Sizes, max(free-1, 1), "one is always left"
 	if sizes == nil {
-		sizes, most, rule = DefaultSizes, max(free/2, 1), "without --sizes half are left"
+		sizes, most, rule = defaultSizes, max(free/2, 1), "without --sizes half are left"
 	}
 	within, beyond := sizes.upTo(most)
 	if server.Pooled || len(beyond) == 0 { // a pooler keeps its own limit on the server

@@ -12,8 +12,8 @@ const maxSize, maxSizes = 1000, 64
 // Sizes are those of the pools to try, from the smallest.
 type Sizes []int
 
-// DefaultSizes reach past the best size for most servers.
-var DefaultSizes = Sizes{1, 2, 4, 8, 16, 32}
+// defaultSizes reach past the best size for most servers.
+var defaultSizes = Sizes{1, 2, 4, 8, 16, 32}
 
 // UnmarshalText reads a list such as "1,2,4" or "2..32". A range doubles.
 func (s *Sizes) UnmarshalText(text []byte) error {

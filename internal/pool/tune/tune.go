@@ -26,7 +26,7 @@ type Options struct {
 	Query    *Query       // described
 	Tape     *params.Tape // nil for a query with no parameters
 
-	Sizes    Sizes         // nil for those of [DefaultSizes] that leave the server room
+	Sizes    Sizes         // nil for those of [defaultSizes] that leave the server room
 	Rate     float64       // of the open test; 0 for a share of the best closed one
 	Duration time.Duration // of each test of each size
 	Timeout  time.Duration // of a query

@@ -31,7 +31,7 @@ func simulate(t *testing.T, length time.Duration, cost func(running int, since t
 		ctx, cancel := context.WithTimeout(t.Context(), length)
 		defer cancel()
 		r = &Result{}
-		if err := r.sweep(ctx, target, func(int) {}, DefaultSizes, &Options{Duration: 4 * time.Second, Timeout: time.Second}); err != nil {
+		if err := r.sweep(ctx, target, func(int) {}, defaultSizes, &Options{Duration: 4 * time.Second, Timeout: time.Second}); err != nil {
 			t.Fatal(err)
 		}
 		r.recommend()
