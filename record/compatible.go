@@ -122,7 +122,7 @@ func (c *comparison) successor(owner *Table, was *field, t *Table) {
 	case !c.sameShape(&was.typ, &now.typ):
 		c.broken("%s changed type from %s to %s", where, was.shape(), now.shape())
 	case now.deprecated:
-	case was.optional != now.optional, was.defaultBits != now.defaultBits, was.defaultText != now.defaultText:
+	case was.optional != now.optional, was.hasDefault != now.hasDefault, was.defaultBits != now.defaultBits, was.defaultText != now.defaultText:
 		c.broken("%s changed its default from %s to %s, and with it every record that leaves the field out",
 			where, was.spellDefault(), now.spellDefault())
 	}
@@ -175,6 +175,10 @@ func (f *field) spellDefault() string {
 		return "null"
 	case f.kind.isScalar():
 		return string(f.appendScalar(nil, f.defaultBits))
+	case !f.hasDefault:
+		return "none"
+	case f.kind == KindVector:
+		return "[]"
 	}
 	return strconv.Quote(f.defaultText)
 }

@@ -25,6 +25,8 @@ func TestCompatible(t *testing.T) {
 		{"a: int", "a: uint", "T.a changed type"},
 		{"= 1", "= 2", "T.a changed its default from 1 to 2"},
 		{"= 1", "= null", "from 1 to null"},
+		{"b: string", `b: string = ""`, `T.b changed its default from none to ""`},
+		{"[In]", "[In] = []", "T.c changed its default from none to []"},
 		{"{ a:", "{ z: int; a:", "T.a moved from id 0 to 1"},
 		{"b: string;", "", "T.b was removed"},
 		{"r: string (required);", "", "T.r was removed"},

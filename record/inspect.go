@@ -82,8 +82,12 @@ func (f *field) defaultValue() any {
 	switch {
 	case f.kind.isScalar() && !f.optional:
 		return boxScalar(f.kind, f.defaultBits)
-	case f.defaultText != "":
+	case !f.hasDefault:
+		return nil
+	case f.kind == KindString:
 		return f.defaultText
+	case f.elem.kind == KindUint8:
+		return []byte{}
 	}
-	return nil
+	return []any{}
 }

@@ -86,7 +86,11 @@ func (r resolver) schema(declared *syntax.Schema, definitions []*definition) (*S
 	if declared.Root == nil {
 		return s, nil
 	}
-	root := r.first(scopes(declared.Root), func(*definition) bool { return true })
+	// Here alone, flatc takes the name as it stands before it tries the namespace.
+	root := r.byName[declared.Root.Name]
+	if root == nil || root.table == nil || root.order >= declared.BeforeRoot {
+		root = r.first(scopes(declared.Root), func(*definition) bool { return true })
+	}
 	if root == nil || root.kind != KindTable {
 		return nil, declared.Root.Errorf("root_type %s is not a table of this schema", declared.Root.Name)
 	}
@@ -97,13 +101,9 @@ func (r resolver) schema(declared *syntax.Schema, definitions []*definition) (*S
 // lookUp finds what flatc would. It reads a schema in one pass, so that what is
 // already declared wins, and it tries enums first.
 func (r resolver) lookUp(name *syntax.Type, user *definition) (*definition, error) {
-	isEarlierTable := func(d *definition) bool { return d.order <= user.order && d.table != nil }
 	found := r.first(scopes(name), func(d *definition) bool { return d.order < user.order && d.enum != nil })
-	if exact := r.byName[name.Name]; found == nil && exact != nil && isEarlierTable(exact) {
-		found = exact
-	}
 	if found == nil {
-		found = r.first(scopes(name), isEarlierTable)
+		found = r.first(scopes(name), func(d *definition) bool { return d.order <= user.order && d.table != nil })
 	}
 	if found == nil {
 		found = r.first(scopes(name), func(*definition) bool { return true })

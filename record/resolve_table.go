@@ -121,11 +121,13 @@ func (f *field) setDefault(value *syntax.Value) (err error) {
 	case f.kind.isScalar():
 		f.defaultBits, err = f.parse(value.Text)
 	case f.kind == KindString && value.Quoted:
-		f.defaultText = value.Text
+		f.defaultText, f.hasDefault = value.Text, true
 	case f.kind == KindString:
 		err = errors.New("want a string in quotes")
 	case f.kind != KindVector || value.Quoted || value.Text != "[]":
 		err = errors.New("only a scalar or a string can have one, and a vector can have []")
+	default:
+		f.hasDefault = true
 	}
 	if err == nil && f.kind.isScalar() && f.enum != nil && !f.enum.flags && !f.optional && f.enum.member(f.defaultBits) == nil {
 		err = fmt.Errorf("%s has no value %v; give one of its names after \"=\"", f.enum.name, boxScalar(f.kind, f.defaultBits))

@@ -140,5 +140,7 @@ type field struct {
 	vectorAlign int    // of the first element
 	tag         *field // of a union, or a vector of them
 
+	hasDefault bool // a string or a vector that reads as something when it is not stored
+
 	isTag, optional, required, deprecated, hashed bool
 }

@@ -136,6 +136,31 @@ func TestIncludesAndNamespaces(t *testing.T) {
 	fails(t, errOf(record.ParseSchema(files("a.fbs", `include "b.fbs";`, "b.fbs", "\ntable {"), "a.fbs")), "b.fbs line 2, column 7")
 }
 
+func TestANameOfTwoTablesMeansWhatFlatcTakesItFor(t *testing.T) {
+	for text, want := range map[string]string{
+		`table P {} namespace n; table P {} table T { p: P; }`:                               "n.P",
+		`table P {} namespace n; table P {} namespace n.m; table T { p: P; }`:                "n.P",
+		`table P {} namespace n; table T { p: P; } table P {}`:                               "P",
+		`namespace a; table P {} namespace n.a; table P {} namespace n; table T { p: a.P; }`: "n.a.P",
+	} {
+		equal(t, tableT(text).Fields()[0].Type.Name, want)
+	}
+	for text, want := range map[string]string{
+		`table T {} namespace n; table T {} root_type T;`:            "T",
+		`namespace n; table T {} root_type T; namespace; table T {}`: "n.T",
+		`enum T : byte { A } namespace n; table T {} root_type T;`:   "n.T",
+	} {
+		equal(t, must(parse(text)).Root().Name(), want)
+	}
+}
+
+func TestAnEmptyDefaultIsADefault(t *testing.T) {
+	r := open(tableT(`table T { s: string = ""; v: [int] = []; b: [ubyte] = []; none: string; }`), `{}`)
+	for name, want := range map[string]any{"s": "", "v": []any{}, "b": []byte{}, "none": nil} {
+		equal(t, must(r.Get(name)), want)
+	}
+}
+
 func TestFields(t *testing.T) {
 	fields := tableT(`enum E : ubyte (bit_flags) { A, B } union U { S: string }
 		table T { e: E = B; n: int = null; v: [string] (required); u: U (deprecated); }`).Fields()

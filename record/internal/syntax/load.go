@@ -74,7 +74,7 @@ func (l *loader) parse(name, text string) error {
 	l.sources[id] = true
 	p := parser{loader: l, lexer: newLexer(name, text)}
 	p.file()
-	l.Root, l.Identifier = p.root, p.identifier // the first file ends last
+	l.Root, l.BeforeRoot, l.Identifier = p.root, p.beforeRoot, p.identifier // the first file ends last
 	return p.err
 }
 

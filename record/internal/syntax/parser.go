@@ -12,6 +12,7 @@ type parser struct {
 	lexer
 	namespace  string
 	root       *Type
+	beforeRoot int
 	identifier string
 }
 
@@ -45,7 +46,7 @@ func (p *parser) statement(keyword Value) {
 			p.namespace = p.typeName().Name
 		}
 	case "root_type":
-		p.root = p.typeName()
+		p.root, p.beforeRoot = p.typeName(), len(p.Decls)
 	case "file_identifier":
 		id := p.need(quoted, "an identifier in quotes")
 		if p.identifier = id.Text; len(id.Text) != 4 {

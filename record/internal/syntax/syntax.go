@@ -20,6 +20,7 @@ type Schema struct {
 	Decls      []*Decl // those of an included file come before the includer's
 	Root       *Type   // of the first file alone, as is Identifier
 	Identifier string
+	BeforeRoot int // how many of Decls come before root_type
 }
 
 // A Decl is a table, a struct, an enum or a union.
