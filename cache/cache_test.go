@@ -10,10 +10,12 @@ import (
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	for message, o := range map[string]Options{
-		"must not be negative":     {MaxEntries: -1, MaxBytes: 1 << 20},
+		"MaxBytes is -1;":          {MaxBytes: -1},
+		"NotFoundTTL is -1s":       {MaxEntries: -1, NotFoundTTL: -time.Second},
+		"MaxEntries is -1;":        {MaxEntries: -1, MaxBytes: 1 << 20},
 		"the limit is":             {MaxBytes: math.MaxInt},
-		"TTL is negative":          {TTL: -time.Second},
-		"StaleFor is negative":     {StaleFor: -time.Second},
+		"TTL is -1s":               {TTL: -time.Second},
+		"StaleFor is -1s":          {StaleFor: -time.Second},
 		"TTL is 900ns":             {TTL: 900},
 		"NotFoundTTL is 30ns":      {NotFoundTTL: 30},
 		"RefreshBefore is 30ns":    {RefreshBefore: 30},

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -41,26 +40,24 @@ type Options struct {
 const maxMemory = min(1<<42, math.MaxInt/2)
 
 func (o *Options) validate() error {
-	switch {
-	case o.MaxEntries < 0 || o.MaxBytes < 0:
-		return errors.New("cache: MaxEntries and MaxBytes must not be negative")
-	case o.MaxBytes > maxMemory:
-		return fmt.Errorf("cache: MaxBytes is %d; the limit is %d", o.MaxBytes, maxMemory)
-	case !(0 <= o.Jitter && o.Jitter <= 1):
-		return fmt.Errorf("cache: Jitter is %v; give a share of the TTL from 0 to 1, such as 0.1", o.Jitter)
-	case o.TTL > 0 && o.RefreshBefore >= o.TTL:
-		return fmt.Errorf("cache: RefreshBefore (%v) is not below TTL (%v), so every Load would refresh", o.RefreshBefore, o.TTL)
+	var errs []error
+	refuse := func(wrong bool, format string, args ...any) {
+		if wrong {
+			errs = append(errs, fmt.Errorf("cache: "+format, args...))
+		}
 	}
-	return cmp.Or(checkDuration("TTL", o.TTL), checkDuration("NotFoundTTL", o.NotFoundTTL),
-		checkDuration("RefreshBefore", o.RefreshBefore), checkDuration("StaleFor", o.StaleFor))
-}
-
-func checkDuration(name string, d time.Duration) error {
-	switch {
-	case d < 0:
-		return fmt.Errorf("cache: %s is negative; leave it zero to turn it off", name)
-	case 0 < d && d < time.Millisecond:
-		return fmt.Errorf("cache: %s is %v, below the precision of 1ms; give it a unit, as in 15 * time.Minute", name, d)
+	duration := func(name string, d time.Duration) {
+		refuse(d < 0, "%s is %v; give a time above zero, or 0 for none", name, d)
+		refuse(0 < d && d < time.Millisecond, "%s is %v, below the precision of 1ms; give it a unit, as in 15 * time.Minute", name, d)
 	}
-	return nil
+	refuse(o.MaxEntries < 0, "MaxEntries is %d; give at least 1", o.MaxEntries)
+	refuse(o.MaxBytes < 0, "MaxBytes is %d; give a size above zero, such as 256 << 20", o.MaxBytes)
+	refuse(o.MaxBytes > maxMemory, "MaxBytes is %d; the limit is %d", o.MaxBytes, maxMemory)
+	refuse(!(0 <= o.Jitter && o.Jitter <= 1), "Jitter is %v; give a share of the TTL from 0 to 1, such as 0.1", o.Jitter)
+	duration("TTL", o.TTL)
+	duration("NotFoundTTL", o.NotFoundTTL)
+	duration("RefreshBefore", o.RefreshBefore)
+	duration("StaleFor", o.StaleFor)
+	refuse(o.TTL > 0 && o.RefreshBefore >= o.TTL, "RefreshBefore (%v) is not below TTL (%v), so every Load would refresh", o.RefreshBefore, o.TTL)
+	return errors.Join(errs...)
 }

@@ -24,7 +24,7 @@ type Limiter struct {
 	ticking bool // only while requests wait
 }
 
-// New returns a limiter, or says which option is wrong.
+// New returns a limiter, or says which options are wrong.
 func New(options Options) (*Limiter, error) {
 	options, err := options.withDefaults()
 	if err != nil {

@@ -41,6 +41,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		"MaxQueue is -1":      {MaxQueue: -1},
 		"MinLimit is -1":      {MinLimit: -1},
 		"MaxLimit is -1":      {MaxLimit: -1},
+		"MaxQueue is -2":      {MaxWait: -time.Second, MaxQueue: -2},
 		"above MaxLimit of 4": {MinLimit: 5, MaxLimit: 4},
 	} {
 		if _, err := shed.New(options); err == nil || !strings.Contains(err.Error(), want) {

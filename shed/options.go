@@ -2,6 +2,7 @@ package shed
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -43,18 +44,18 @@ const (
 )
 
 func (o Options) withDefaults() (Options, error) {
-	switch {
-	case o.MaxWait < 0:
-		return o, fmt.Errorf("shed: MaxWait is %v: make it positive, or 0 for the default", o.MaxWait)
-	case o.MaxQueue < 0:
-		return o, fmt.Errorf("shed: MaxQueue is %d: make it positive, or 0 for the default", o.MaxQueue)
-	case o.MinLimit < 0:
-		return o, fmt.Errorf("shed: MinLimit is %d: make it positive, or 0 for the default", o.MinLimit)
-	case o.MaxLimit < 0:
-		return o, fmt.Errorf("shed: MaxLimit is %d: make it positive, or 0 for the default", o.MaxLimit)
-	case o.MaxLimit > 0 && o.MinLimit > o.MaxLimit:
-		return o, fmt.Errorf("shed: MinLimit is %d, above MaxLimit of %d", o.MinLimit, o.MaxLimit)
+	var errs []error
+	check := func(wrong bool, format string, args ...any) {
+		if wrong {
+			errs = append(errs, fmt.Errorf("shed: "+format, args...))
+		}
 	}
+	check(o.MaxWait < 0, "MaxWait is %v; give a time above zero, or 0 for the default", o.MaxWait)
+	check(o.MaxQueue < 0, "MaxQueue is %d; give at least 1, or 0 for the default", o.MaxQueue)
+	check(o.MinLimit < 0, "MinLimit is %d; give at least 1, or 0 for the default", o.MinLimit)
+	check(o.MaxLimit < 0, "MaxLimit is %d; give at least 1, or 0 for the default", o.MaxLimit)
+	check(o.MaxLimit > 0 && o.MinLimit > o.MaxLimit, "MinLimit is %d, above MaxLimit of %d", o.MinLimit, o.MaxLimit)
+
 	o.MinLimit, o.MaxLimit = min(o.MinLimit, unbounded), min(o.MaxLimit, unbounded)
 	o.MaxQueue = min(cmp.Or(o.MaxQueue, defaultMaxQueue), unbounded)
 	o.MaxLimit = cmp.Or(o.MaxLimit, max(defaultMaxLimit, o.MinLimit))
@@ -65,5 +66,5 @@ func (o Options) withDefaults() (Options, error) {
 	if o.Refuse == nil {
 		o.Refuse = http.HandlerFunc(refuse)
 	}
-	return o, nil
+	return o, errors.Join(errs...)
 }
