@@ -39,6 +39,7 @@
 //
 // On Linux and macOS it lies outside the Go heap. GOMEMLIMIT and heap profiles do
 // not count it, so lower GOMEMLIMIT by [Stats].ReservedBytes. Clear and Close
-// give it back at once. Elsewhere, and under the race detector, it is one
-// allocation on the heap that is not scanned, and is freed with the cache.
+// give it back: at once on Linux, and on macOS when the system needs it.
+// Elsewhere, and under the race detector, it is one allocation on the heap that
+// is not scanned, and is freed with the cache.
 package cache

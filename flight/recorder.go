@@ -70,7 +70,7 @@ type outcome struct {
 // Stats are counts since Start.
 type Stats struct {
 	Saved   uint64
-	Skipped uint64 // slow requests and asks that the rate limit turned away
+	Skipped uint64 // slow requests and asks that came too soon after the last
 	Failed  uint64 // the log says why
 }
 
