@@ -3,6 +3,7 @@ package collector
 import (
 	"encoding/json"
 	"log/slog"
+	"os"
 	"strings"
 	"testing"
 )
@@ -21,12 +22,14 @@ func TestFaultySettings(t *testing.T) {
 		"snowplow: {paths: [/v1/delivery/x]}": "under /v1/",
 
 		"{spool: {retention: 1d}, sinks: [{files: {dir: a}}]}": "would delete events that a sink lacks",
-		"sinks: [{name: a}]":                            "either a section kafka or",
-		"sinks: [{name: ../a, files: {dir: a}}]":        "small letters",
-		"sinks: [{files: {dir: a}}, {files: {dir: b}}]": `two are called "files"`,
-		"sinks: [{files: {dir: a}, sources: [events]}]": "none takes the source snowplow",
-		"sinks: [{files: {dir: a, format: parqet}}]":    `"parquet"`,
-		"sinks: [{files: {dir: a}, schema: /none.fbs}]": "none.fbs",
+		"sinks: [{name: a}]":                                     "either a section kafka or",
+		"sinks: [{name: ../a, files: {dir: a}}]":                 "small letters",
+		"sinks: [{files: {dir: a}}, {files: {dir: b}}]":          `two are called "files"`,
+		"sinks: [{files: {dir: a}, sources: [events]}]":          "none takes the source snowplow",
+		"sinks: [{files: {dir: a}}, {name: b, files: {dir: a}}]": "would mix its files",
+		"sinks: [{files: {dir: " + os.Args[0] + "}}]":            "is a file",
+		"sinks: [{files: {dir: a, format: parqet}}]":             `"parquet"`,
+		"sinks: [{files: {dir: a}, schema: /none.fbs}]":          "none.fbs",
 
 		"sinks: [{kafka: {topic: a}}]":                                           "brokers is missing",
 		"sinks: [{kafka: {" + broker + ", topics: {events: a}}}]":                "snowplow has no topic",

@@ -43,6 +43,10 @@ func (c *SinkConfig) takes(source event.Source) bool {
 	return len(c.Sources) == 0 || slices.Contains(c.Sources, source)
 }
 
+func (c *SinkConfig) sharesFilesWith(other SinkConfig) bool {
+	return c.Files != nil && other.Files != nil && c.Files.Dir == other.Files.Dir && c.Files.IsParquet() == other.Files.IsParquet()
+}
+
 // sinkName is safe as a folder's name, also where letter case is ignored.
 var sinkName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
@@ -64,6 +68,8 @@ func validateSinks(sinks []SinkConfig) error {
 	for i, s := range sinks {
 		if slices.ContainsFunc(sinks[:i], func(other SinkConfig) bool { return other.name() == s.name() }) {
 			errs = append(errs, fmt.Errorf("sinks: two are called %q; give each a name of its own", s.name()))
+		} else if slices.ContainsFunc(sinks[:i], s.sharesFilesWith) {
+			errs = append(errs, fmt.Errorf("sinks: %q would mix its files with another's; give it a dir of its own", s.name()))
 		}
 	}
 	for source := range event.Source(event.Sources) {
@@ -98,7 +104,7 @@ func (c *SinkConfig) build(fsys durable.FS) (spec sink.Spec, err error) {
 		}
 	}
 	if c.Files != nil {
-		spec.Sink = files.New(fsys, *c.Files, schema)
+		spec.Sink, err = files.New(fsys, *c.Files, schema), c.Files.CheckDir()
 	} else {
 		spec.Sink, err = kafka.New(*c.Kafka, spec.Takes, schema)
 	}

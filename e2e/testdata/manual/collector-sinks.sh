@@ -21,6 +21,6 @@ expect '"sink":"files","reason":"the event does not fit the schema: field price:
 run 'events drain'
 expect '^Sink files: sent 1 event' '^The spool is empty'
 
-save 'count(distinct id)' queries.sql
+save 'count(distinct' queries.sql
 python -c 'import duckdb, sys; print([duckdb.sql(query).fetchall() for query in sys.stdin])' <queries.sql >"$printed"
 expect "'buy', 1"

@@ -6,7 +6,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -38,6 +40,17 @@ func (c Config) Validate() error {
 	return nil
 }
 
+// IsParquet is false for JSON lines.
+func (c Config) IsParquet() bool { return c.Format == "parquet" }
+
+// CheckDir refuses a file in the folder's place. One that is missing is made when it is needed.
+func (c Config) CheckDir() error {
+	if info, err := os.Stat(string(c.Dir)); err == nil && !info.IsDir() {
+		return fmt.Errorf("dir: %s is a file; name a folder", c.Dir)
+	}
+	return nil
+}
+
 // A Sink writes a file for each batch.
 type Sink struct {
 	fsys   durable.FS
@@ -56,7 +69,7 @@ type format interface {
 
 // New touches no file. With a nil schema, it writes events as they are.
 func New(fsys durable.FS, c Config, schema *row.Schema) *Sink {
-	if c.Format == "parquet" {
+	if c.IsParquet() {
 		return &Sink{fsys, c, ".parquet", newParquet(schema)}
 	}
 	return &Sink{fsys, c, ".jsonl.gz", &lines{schema: schema}}
