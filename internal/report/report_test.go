@@ -75,3 +75,11 @@ func TestSize(t *testing.T) {
 		}
 	}
 }
+
+func TestEmptyColumnsAreLeftOut(t *testing.T) {
+	var text strings.Builder
+	Table{Columns: Numbers("point", "name", "days"), Rows: [][]string{{"a", "", "2"}, {"b"}}}.WithoutEmptyColumns().WriteText(&text)
+	if want := "point  days\na         2\nb\n"; text.String() != want {
+		t.Errorf("got %q, want %q", &text, want)
+	}
+}

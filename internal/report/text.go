@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -34,6 +35,23 @@ func (t Table) WriteText(w io.Writer) {
 		out.AppendRow(row)
 	}
 	out.Render()
+}
+
+// WithoutEmptyColumns returns the table less the columns in which no row has text.
+func (t Table) WithoutEmptyColumns() Table {
+	kept := Table{Rows: make([][]string, len(t.Rows))}
+	for i, column := range t.Columns {
+		if !slices.ContainsFunc(t.Rows, func(row []string) bool { return i < len(row) && row[i] != "" }) {
+			continue
+		}
+		kept.Columns = append(kept.Columns, column)
+		for n, row := range t.Rows {
+			if i < len(row) {
+				kept.Rows[n] = append(kept.Rows[n], row[i])
+			}
+		}
+	}
+	return kept
 }
 
 // WriteText writes the note for a terminal, as a paragraph.
