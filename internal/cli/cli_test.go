@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -65,5 +66,29 @@ func TestFlagValuesMayStartWithMinus(t *testing.T) {
 	_, err := newParser(&flags, io.Discard, io.Discard, func(int) {}).Parse([]string{"--from", "-33.9,18.4", "--bbox", "-74,40,-73,41"})
 	if err != nil || flags.From != "-33.9,18.4" || flags.Bbox != "-74,40,-73,41" {
 		t.Errorf("got %+v, %v", flags, err)
+	}
+}
+
+func TestTimesAndRatesAreWrittenOneWay(t *testing.T) {
+	parse := func(args string) (commands root, err error) {
+		_, err = newParser(&commands, io.Discard, io.Discard, func(int) {}).Parse(strings.Fields(args))
+		return commands, err
+	}
+	for _, command := range []string{"load URL", "pool check URL", "pool tune URL --query q", "escapes --bench .", "events drain"} {
+		for timeout, says := range map[string]string{"30": "needs a unit", "-1s": "expected a duration"} {
+			if _, err := parse(command + " --timeout " + timeout); err == nil || !strings.Contains(err.Error(), says) {
+				t.Errorf("%s --timeout %s: got %v", command, timeout, err)
+			}
+		}
+	}
+	if got, err := parse("pool tune URL --query q --rate 5k"); err != nil || got.Pool.Tune.Rate != 5000 {
+		t.Errorf("5k is read as %g, %v", got.Pool.Tune.Rate, err)
+	}
+}
+
+func TestAnInterruptIsSaidPlainly(t *testing.T) {
+	var said strings.Builder
+	if status := exitStatus(context.Canceled, &said); status != exitFault || said.String() != "evenkeel: interrupted\n" {
+		t.Errorf("exit status %d, and %q", status, &said)
 	}
 }

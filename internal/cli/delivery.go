@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"strings"
-	"unicode"
 
+	"github.com/evenkeel-go/evenkeel/internal/app"
 	"github.com/evenkeel-go/evenkeel/internal/config"
+	"github.com/evenkeel-go/evenkeel/internal/delivery"
+	"github.com/evenkeel-go/evenkeel/internal/delivery/bookdb"
 	"github.com/evenkeel-go/evenkeel/internal/delivery/bookfile"
 	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 type deliveryCommands struct {
@@ -35,18 +37,24 @@ func (f bookFlags) loadSound(path string) (*tariff.Book, error) {
 	book, _, err := f.load(path)
 	if err != nil {
 		if _, faulty := errors.AsType[bookfile.FaultError](err); faulty {
-			err = errors.New(printable(path + ": " + err.Error()))
+			err = errors.New(report.Printable(path + ": " + err.Error()))
 		}
 	}
 	return book, err
 }
 
-// printable keeps text from a book to one line that cannot steer a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
+// withPublisher runs a command on the published books. Ctrl-C ends its context, which rolls back whatever is under way.
+func withPublisher(config configFlag, run func(context.Context, delivery.Publisher) error) error {
+	p, err := app.DeliveryPublisher(config.Config)
+	if err != nil {
+		return err
+	}
+	defer p.DB.Close()
+	ctx, stop := untilStopped()
+	defer stop()
+	return run(ctx, p)
+}
+
+func summaryOf(v bookdb.Version) delivery.Summary {
+	return delivery.Summary{Book: v.Book, Currency: v.Currency, Rows: v.Rows, Warnings: v.Warnings}
 }

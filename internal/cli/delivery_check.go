@@ -6,6 +6,7 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/delivery"
 	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 type deliveryCheckCommand struct {
@@ -24,23 +25,23 @@ Examples:
 }
 
 func (c *deliveryCheckCommand) Run(out *output) error {
-	book, report, err := c.load(c.Book)
-	if report == nil {
+	book, found, err := c.load(c.Book)
+	if found == nil {
 		return err
 	}
-	return printVerdict(out, book, report)
+	return printVerdict(out, book, found)
 }
 
 // printVerdict returns errReported for a book with faults.
-func printVerdict(out *output, book *tariff.Book, report *tariff.Report) error {
-	verdict := delivery.Judge(book, report)
+func printVerdict(out *output, book *tariff.Book, found *tariff.Report) error {
+	verdict := delivery.Judge(book, found)
 	err := out.result(verdict, func(w io.Writer) {
-		printFindings(w, "warning: ", report.Warnings, report.WarningCount)
-		printFindings(w, "", report.Faults, report.FaultCount)
+		printFindings(w, "warning: ", found.Warnings, found.WarningCount)
+		printFindings(w, "", found.Faults, found.FaultCount)
 		if verdict.OK {
 			fmt.Fprintln(w, verdict.Summary)
 		} else {
-			fmt.Fprintln(w, count(report.FaultCount, "fault"))
+			fmt.Fprintln(w, count(found.FaultCount, "fault"))
 		}
 	})
 	if err == nil && !verdict.OK {
@@ -51,7 +52,7 @@ func printVerdict(out *output, book *tariff.Book, report *tariff.Report) error {
 
 func printFindings(w io.Writer, prefix string, list []tariff.Finding, total int) {
 	for _, f := range list {
-		fmt.Fprintln(w, prefix+printable(f.String()))
+		fmt.Fprintln(w, prefix+report.Printable(f.String()))
 	}
 	if total > len(list) {
 		fmt.Fprintf(w, "%sand %d more\n", prefix, total-len(list))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evenkeel-go/evenkeel/internal/delivery"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 type deliveryDiffCommand struct {
@@ -62,6 +63,6 @@ func printChanges(w io.Writer, changes []delivery.Change, all bool) {
 			fmt.Fprintf(w, "  and %d more; --all prints them\n", len(changes)-i)
 			break
 		}
-		fmt.Fprintln(w, " ", printable(c.String()))
+		fmt.Fprintln(w, " ", report.Printable(c.String()))
 	}
 }

@@ -8,12 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
-
 	"github.com/evenkeel-go/evenkeel/internal/access"
 	"github.com/evenkeel-go/evenkeel/internal/delivery"
 	"github.com/evenkeel-go/evenkeel/internal/delivery/tariff"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 // The flags stay text, for the route's own parser to read.
@@ -114,19 +112,17 @@ func (r *quoteReply) print(w io.Writer, currency tariff.Currency) {
 	if len(r.Quotes) == 0 {
 		fmt.Fprintln(w, "No point in the box is served. A server's explain route says why, for any one point.")
 	} else {
-		t := newTable(w, "Provider", "Point", "Tariff", currency.Code, "Days", "Name", "Address")
-		t.SetColumnConfigs([]table.ColumnConfig{{Number: 4, Align: text.AlignRight, AlignHeader: text.AlignRight}})
+		t := report.Table{Columns: []report.Column{
+			{Name: "PROVIDER"}, {Name: "POINT"}, {Name: "TARIFF"}, {Name: currency.Code, Numeric: true}, {Name: "DAYS"}, {Name: "NAME"}, {Name: "ADDRESS"},
+		}}
 		for _, q := range r.Quotes {
-			t.AppendRow(table.Row{
-				printable(q.Provider), printable(q.ID), printable(q.Tariff), currency.Format(q.Price),
-				fmt.Sprintf("%d-%d", q.MinDays, q.MaxDays), printable(q.Name), printable(q.Address),
-			})
+			t.Rows = append(t.Rows, []string{q.Provider, q.ID, q.Tariff, currency.Format(q.Price), fmt.Sprintf("%d-%d", q.MinDays, q.MaxDays), q.Name, q.Address})
 		}
-		t.Render()
+		t.WithoutEmptyColumns().WriteText(w)
 		fmt.Fprintln(w)
 	}
 	for _, d := range r.Dropoffs {
-		fmt.Fprintln(w, printable(fmt.Sprintf("The drop-off for %s %s is point %s, %d m away.", d.Provider, d.Tariff, d.ID, d.Metres)))
+		fmt.Fprintln(w, report.Printable(fmt.Sprintf("The drop-off for %s %s is point %s, %d m away.", d.Provider, d.Tariff, d.ID, d.Metres)))
 	}
 	if r.DefaultSize != "" {
 		fmt.Fprintf(w, "The size was taken to be %s cm; --size-cm gives another.\n", r.DefaultSize)
@@ -134,16 +130,4 @@ func (r *quoteReply) print(w io.Writer, currency tariff.Currency) {
 	if r.Truncated {
 		fmt.Fprintln(w, "More points are served; raise --limit to see them.")
 	}
-}
-
-// newTable returns a table with no lines, which Render prints to w.
-func newTable(w io.Writer, header ...any) table.Writer {
-	t := table.NewWriter()
-	t.SetOutputMirror(w)
-	t.AppendHeader(header)
-	t.Style().Options = table.OptionsNoBordersAndSeparators
-	t.Style().Box.PaddingLeft, t.Style().Box.PaddingRight = "", "  "
-	t.SuppressEmptyColumns()
-	t.SuppressTrailingSpaces()
-	return t
 }

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/evenkeel-go/evenkeel/internal/capture"
 	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/doctor"
 	"github.com/evenkeel-go/evenkeel/internal/doctor/view"
@@ -78,7 +76,7 @@ func (c *doctorRunCommand) Run(out *output) error {
 	if c.MemoryLimit > 0 {
 		taken.MemoryLimit = int64(c.MemoryLimit)
 	}
-	saveErr := inFlag("save", saveCapture(taken, c.Save))
+	saveErr := inFlag("save", writeResult(c.Save, taken.Save))
 
 	options := doctor.Options{Source: c.Source}
 	if pprofAddress(c.Target) != "" { // so that the answer comes in less time than the capture took
@@ -109,15 +107,4 @@ func (c *doctorRunCommand) judge(r *doctor.Report) error {
 		return errors.New("too little could be examined to pass the program")
 	}
 	return nil
-}
-
-func saveCapture(c *capture.Capture, name string) error {
-	if name == "" {
-		return nil
-	}
-	file, err := os.Create(name)
-	if err != nil {
-		return err
-	}
-	return errors.Join(c.Save(file), file.Close())
 }

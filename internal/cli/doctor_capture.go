@@ -86,15 +86,15 @@ func (f *doctorCaptureFlags) port(address string) (*capture.Port, error) {
 		return nil, usageError{err.Error()}
 	}
 	port.Header = http.Header{}
-	if token := strings.TrimSpace(f.Token); token != "" {
-		port.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(token, "Bearer "))
-	}
 	for _, text := range f.Header {
 		h, err := tape.ParseHeader(text)
 		if err != nil {
 			return nil, usageError{inFlag("header", err).Error()}
 		}
-		port.Header.Set(h.Name, h.Value)
+		port.Header.Add(h.Name, h.Value)
+	}
+	if token := strings.TrimSpace(f.Token); token != "" && port.Header["Authorization"] == nil {
+		port.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(token, "Bearer "))
 	}
 	return port, nil
 }

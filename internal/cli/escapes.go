@@ -12,9 +12,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/pprof/profile"
-	"golang.org/x/term"
-
+	"github.com/evenkeel-go/evenkeel/internal/capture"
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/doctor/escapes"
 	"github.com/evenkeel-go/evenkeel/internal/durable"
 	"github.com/evenkeel-go/evenkeel/internal/report"
@@ -23,15 +22,15 @@ import (
 type escapesCommand struct {
 	Packages []string `arg:"" optional:"" help:"Packages, as the go command takes them. The default is . for --bench, and the whole module for --profile."`
 
-	Bench        string        `placeholder:"REGEXP" xor:"measure" help:"Run the benchmarks that match."`
-	Profile      string        `placeholder:"FILE" xor:"measure" help:"Read this allocation profile instead."`
-	Baseline     string        `placeholder:"FILE" help:"Exit with status 1 if there is an allocation that this baseline lacks."`
-	SaveBaseline string        `placeholder:"FILE" aliases:"save" help:"Save every allocation found as the baseline."`
-	Sort         string        `enum:"bytes,objects" default:"bytes" help:"Rank lines by bytes or by objects."`
-	Top          int           `placeholder:"N" default:"30" help:"Print the N costliest lines, or all for 0. JSON has them all."`
-	Tags         string        `placeholder:"LIST" help:"Build tags, separated by commas."`
-	Iterations   int           `placeholder:"N" help:"Measure N operations of each benchmark. The default is 10 to 10,000, by its speed."`
-	Timeout      time.Duration `default:"10m" help:"Give up on a run of benchmarks after this long."`
+	Bench        string          `placeholder:"REGEXP" xor:"measure" help:"Run the benchmarks that match."`
+	Profile      string          `placeholder:"FILE" xor:"measure" help:"Read this allocation profile instead."`
+	Baseline     string          `placeholder:"FILE" help:"Exit with status 1 if there is an allocation that this baseline lacks."`
+	SaveBaseline string          `placeholder:"FILE" aliases:"save" help:"Save every allocation found as the baseline."`
+	Sort         string          `enum:"bytes,objects" default:"bytes" help:"Rank lines by bytes or by objects."`
+	Top          int             `placeholder:"N" default:"30" help:"Print the N costliest lines, or all for 0. JSON has them all."`
+	Tags         string          `placeholder:"LIST" help:"Build tags, separated by commas."`
+	Iterations   int             `placeholder:"N" help:"Measure N operations of each benchmark. The default is 10 to 10,000, by its speed."`
+	Timeout      config.Duration `default:"10m" help:"Give up on a run of benchmarks after this long."`
 }
 
 func (*escapesCommand) Help() string {
@@ -56,8 +55,8 @@ func (c *escapesCommand) Validate() error {
 		return errors.New("--top must be 0 or more")
 	case c.Iterations < 0 || c.Iterations > escapes.MaxIterations:
 		return fmt.Errorf("--iterations must be from 1 to %d", escapes.MaxIterations)
-	case c.Timeout <= 0:
-		return errors.New("--timeout must be above 0")
+	case c.Timeout == 0:
+		return errors.New("--timeout must be above zero")
 	}
 	return nil
 }
@@ -68,6 +67,9 @@ type escapesResult struct {
 }
 
 func (c *escapesCommand) Run(out *output) error {
+	if err := checkWritable(c.SaveBaseline, c.Profile); err != nil {
+		return inFlag("save-baseline", err)
+	}
 	baseline, err := c.readBaseline()
 	if err != nil {
 		return err
@@ -107,51 +109,34 @@ func (c *escapesCommand) Run(out *output) error {
 // readBaseline also makes sure that saving one would replace nothing that this release cannot read.
 func (c *escapesCommand) readBaseline() (*escapes.Baseline, error) {
 	if info, err := os.Stat(c.SaveBaseline); err == nil && info.Size() > 0 {
-		if _, err := readBaseline(c.SaveBaseline); err != nil {
+		if _, err := readFile(c.SaveBaseline, escapes.ReadBaseline); err != nil {
 			return nil, fmt.Errorf("%w; remove it, or save under another name", err)
 		}
 	}
 	if c.Baseline == "" {
 		return nil, nil
 	}
-	baseline, err := readBaseline(c.Baseline)
+	baseline, err := readFile(c.Baseline, escapes.ReadBaseline)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no baseline %s: make it with --save-baseline", c.Baseline)
 	}
 	return baseline, err
 }
 
-func readBaseline(name string) (*escapes.Baseline, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	baseline, err := escapes.ReadBaseline(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return baseline, nil
-}
-
 func (c *escapesCommand) examine(ctx context.Context, baseline *escapes.Baseline, out *output) (*escapes.Report, error) {
 	source := escapes.Source{Packages: c.Packages, Tags: c.Tags}
 	if c.Profile != "" {
-		data, err := os.ReadFile(c.Profile)
+		allocations, err := readFile(c.Profile, capture.ParseProfile)
 		if err != nil {
 			return nil, err
-		}
-		allocations, err := profile.ParseData(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s is not a profile: %w", c.Profile, err)
 		}
 		return escapes.Explain(ctx, source, allocations)
 	}
 	if len(source.Packages) == 0 {
 		source.Packages = []string{"."}
 	}
-	bench := escapes.Bench{Pattern: c.Bench, Iterations: c.Iterations, Baseline: baseline, Timeout: c.Timeout}
-	if f, ok := out.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+	bench := escapes.Bench{Pattern: c.Bench, Iterations: c.Iterations, Baseline: baseline, Timeout: time.Duration(c.Timeout)}
+	if f := out.terminal(); f != nil {
 		bench.Progress = func(doing string) { fmt.Fprintf(f, "\r\x1b[K%.79s", report.Printable(doing)) }
 		defer bench.Progress("")
 	}

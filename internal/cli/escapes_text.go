@@ -3,10 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/evenkeel-go/evenkeel/internal/doctor/escapes"
@@ -108,10 +106,5 @@ func fromHere(path string) string {
 	return path
 }
 
-// amount writes a whole number, but three digits of one that is small.
-func amount(v float64) string {
-	if v >= 100 {
-		return strconv.FormatFloat(math.Round(v), 'f', 0, 64)
-	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
-}
+// amount spells a figure with no commas, as go test does.
+func amount(v float64) string { return strings.ReplaceAll(report.Number(v), ",", "") }

@@ -10,12 +10,13 @@ import (
 	"github.com/evenkeel-go/evenkeel/internal/app"
 	"github.com/evenkeel-go/evenkeel/internal/collector"
 	"github.com/evenkeel-go/evenkeel/internal/collector/sink"
+	"github.com/evenkeel-go/evenkeel/internal/config"
 )
 
 type eventsDrainCommand struct {
 	DataDir string `arg:"" optional:"" help:"The replica's data_dir, if not the config's."`
 	configFlag
-	Timeout time.Duration `default:"1m" help:"Give up on a sink that has failed for this long."`
+	Timeout config.Duration `default:"1m" help:"Give up on a sink that has failed for this long."`
 }
 
 func (*eventsDrainCommand) Help() string {
@@ -37,9 +38,9 @@ func (c *eventsDrainCommand) Run(out *output) error {
 		return err
 	}
 
-	bar := newRowBar(out.stderr)
+	bar := newRowBar(out)
 	log := slog.New(slog.NewTextHandler(out.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	result, err := collector.Drain{Config: summary, DataDir: c.DataDir, Patience: c.Timeout, Log: log, Progress: bar.set}.Run(ctx)
+	result, err := collector.Drain{Config: summary, DataDir: c.DataDir, Patience: time.Duration(c.Timeout), Log: log, Progress: bar.set}.Run(ctx)
 	if bar.close(); err != nil {
 		return err
 	}

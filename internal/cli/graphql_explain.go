@@ -3,12 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/evenkeel-go/evenkeel/internal/app"
 	"github.com/evenkeel-go/evenkeel/internal/gateway/graphql"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 type graphqlCommands struct {
@@ -37,37 +36,23 @@ func (c *graphqlExplainCommand) Run(out *output) error {
 	if err != nil {
 		return err
 	}
-	query, err := c.read(out.stdin)
-	if err != nil {
-		return err
+	query := c.Query
+	if !strings.Contains(query, "{") {
+		if query, err = readInput(query, out.stdin, graphql.ReadText); err != nil {
+			return err
+		}
 	}
 	steps, err := endpoint.Explain(query, c.Operation, c.Variables)
 	if err != nil {
 		return err
 	}
 	return out.result(map[string]any{"calls": steps}, func(w io.Writer) {
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ROUND\tFIELD\tROUTE\tREQUEST\tCALLS")
+		t := report.Table{Columns: []report.Column{{Name: "ROUND"}, {Name: "FIELD"}, {Name: "ROUTE"}, {Name: "REQUEST"}, {Name: "CALLS"}}}
 		for _, s := range steps {
-			fmt.Fprintf(table, "%d\t%s\t%s\t%s %s\t%s\n", s.Round, s.Field, s.Route, s.Method, s.Path, describeCalls(s))
+			t.Rows = append(t.Rows, []string{fmt.Sprint(s.Round), s.Field, s.Route, s.Method + " " + s.Path, describeCalls(s)})
 		}
-		_ = table.Flush() // result checks the writes
+		t.WriteText(w)
 	})
-}
-
-func (c *graphqlExplainCommand) read(from io.Reader) (string, error) {
-	if strings.Contains(c.Query, "{") {
-		return c.Query, nil
-	}
-	if c.Query != "-" {
-		file, err := os.Open(c.Query)
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		from = file
-	}
-	return graphql.ReadText(from)
 }
 
 func describeCalls(s graphql.Step) string {

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"runtime"
 	"time"
 
@@ -24,14 +22,6 @@ type loadCommands struct {
 }
 
 func (*loadCommands) BeforeReset(parsed *kong.Context) error { return helpOfDefault(parsed) }
-
-// helpOfDefault makes a group's --help show the flags of its default command, where kong would only list the commands.
-func helpOfDefault(parsed *kong.Context) error {
-	if node := parsed.Selected(); node != nil && node.DefaultCmd != nil {
-		parsed.Path = append(parsed.Path, &kong.Path{Parent: node, Command: node.DefaultCmd, Flags: node.DefaultCmd.Flags})
-	}
-	return nil
-}
 
 type loadRunCommand struct {
 	URL string `arg:"" help:"Where every request goes."`
@@ -86,7 +76,8 @@ func (c *loadRunCommand) Run(out *output) error {
 	}
 	defer service.Close()
 	runtime.GC() // of what reading the tape left, now and not in the test
-	clearView := showLive(&plan, out)
+	watch, clearView := showLive(out)
+	plan.Watch = watch
 	result, err := withTrend(profiled, plan.Duration+plan.WarmUp, func() (*load.Result, error) {
 		if search != nil {
 			return load.FindCapacity(ctx, service.Target, plan, *search)
@@ -101,10 +92,10 @@ func (c *loadRunCommand) Run(out *output) error {
 }
 
 // showLive draws the test's progress, if standard error is a terminal.
-func showLive(plan *load.Plan, out *output) (clearView func()) {
-	f, ok := out.stderr.(*os.File)
-	if !ok || !term.IsTerminal(int(f.Fd())) || os.Getenv("TERM") == "dumb" {
-		return func() {}
+func showLive(out *output) (watch func(load.Progress), clearView func()) {
+	f := out.terminal()
+	if f == nil {
+		return nil, func() {}
 	}
 	live := &view.Live{Terminal: f, Width: func() int {
 		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
@@ -112,8 +103,7 @@ func showLive(plan *load.Plan, out *output) (clearView func()) {
 		}
 		return 80
 	}}
-	plan.Watch = live.Show
-	return live.Clear
+	return live.Show, live.Clear
 }
 
 // withTrend watches the target's runtime, if there is a port, during a test of about that length.
@@ -131,12 +121,4 @@ func withTrend(port *capture.Port, length time.Duration, test func() (*load.Resu
 		result.Runtime = watched.Shift(origin.Sub(result.Started))
 	}
 	return result, err
-}
-
-// inFlag says which flag an error is of.
-func inFlag(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("--%s: %w", name, err)
 }

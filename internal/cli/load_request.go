@@ -82,28 +82,19 @@ func (c *loadRunCommand) readFiles(options *httpload.Options, out *output) (err 
 }
 
 func (f *loadRequestFlags) readTape(out *output) ([]tape.Request, error) {
-	from := out.stdin
-	if f.Tape != "-" {
-		file, err := os.Open(f.Tape)
-		if err != nil {
-			return nil, inFlag("tape", err)
-		}
-		defer file.Close()
-		from = file
-	}
 	bodies := map[string]string{}
-	read, err := tape.Read(from, tape.Options{Format: f.TapeFormat, ReadBody: func(name string) (body string, err error) {
-		beside := filepath.Join(filepath.Dir(f.Tape), name)
+	options := tape.Options{Format: f.TapeFormat, ReadBody: func(name string) (body string, err error) {
 		if _, err := os.Stat(name); err != nil && !filepath.IsAbs(name) {
-			name = beside
+			name = filepath.Join(filepath.Dir(f.Tape), name)
 		}
 		if _, known := bodies[name]; !known {
 			bodies[name], err = readRequestBody(name)
 		}
 		return bodies[name], err
-	}})
+	}}
+	read, err := readInput(f.Tape, out.stdin, func(from io.Reader) (*tape.Tape, error) { return tape.Read(from, options) })
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Tape, err)
+		return nil, err
 	}
 	if read.Skipped > 0 {
 		fmt.Fprintf(out.stderr, "%s: left out %s with no HTTP request to send\n", f.Tape, count(read.Skipped, "record"))

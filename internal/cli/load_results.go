@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/evenkeel-go/evenkeel/internal/load"
 	"github.com/evenkeel-go/evenkeel/internal/load/view"
@@ -20,7 +17,7 @@ type loadResultFlags struct {
 // deliver saves first, since a closed pipe on standard output ends the process.
 func (f *loadResultFlags) deliver(r *load.Result, out *output) error {
 	err := errors.Join(
-		inFlag("save", writeResult(f.Save, func(w io.Writer) error { return json.NewEncoder(w).Encode(r) })),
+		inFlag("save", writeResult(f.Save, func(w io.Writer) error { return writeJSON(w, r) })),
 		inFlag("report", writeResult(f.Report, func(w io.Writer) error { return view.Page(r).Write(w) })),
 		out.result(r, func(w io.Writer) { view.Summary(w, r) }),
 	)
@@ -32,13 +29,9 @@ func (f *loadResultFlags) deliver(r *load.Result, out *output) error {
 
 func readLoadResults(names ...string) (results []*load.Result, err error) {
 	for _, name := range names {
-		file, err := os.Open(name)
+		result, err := readFile(name, load.ReadResult)
 		if err != nil {
 			return nil, err
-		}
-		result, err := load.ReadResult(file)
-		if err = errors.Join(err, file.Close()); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		results = append(results, result)
 	}

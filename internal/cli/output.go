@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+
+	"golang.org/x/term"
 )
 
 // An output is where a command prints: results to stdout, all else to stderr.
@@ -18,13 +21,25 @@ type output struct {
 // which need not check its writes.
 func (o *output) result(v any, text func(w io.Writer)) error {
 	if o.json {
-		encoder := json.NewEncoder(o.stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(v)
+		return writeJSON(o.stdout, v)
 	}
 	w := bufio.NewWriter(o.stdout)
 	text(w)
 	return w.Flush()
+}
+
+func writeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
+}
+
+// terminal returns standard error if progress can be drawn on it, and otherwise nil.
+func (o *output) terminal() *os.File {
+	if f, ok := o.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		return f
+	}
+	return nil
 }
 
 // count returns "1 fault" or "2 faults".

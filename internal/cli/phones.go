@@ -28,7 +28,7 @@ func withSite[Result any](config configFlag, server serverFlag, out *output, run
 	if server.Server != "" {
 		site.ServerURL, site.UseServer = string(server.Server), true
 	}
-	bar := newRowBar(out.stderr)
+	bar := newRowBar(out)
 	defer bar.close()
 	site.Progress = bar.set
 	return run(site)

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/evenkeel-go/evenkeel/internal/phones"
+	"github.com/evenkeel-go/evenkeel/internal/report"
 )
 
 type phonesImportCommand struct {
@@ -30,19 +31,19 @@ Examples:
 func (c *phonesImportCommand) Run(out *output) error {
 	ctx, stop := untilStopped()
 	defer stop()
-	report, err := withSite(c.configFlag, c.serverFlag, out, func(site *phones.Site) (phones.ImportReport, error) {
+	found, err := withSite(c.configFlag, c.serverFlag, out, func(site *phones.Site) (phones.ImportReport, error) {
 		return site.Import(ctx, c.File, c.Sheet)
 	})
 	if err != nil {
 		return err
 	}
-	err = out.result(report, func(w io.Writer) {
-		for _, r := range report.Rejected {
-			fmt.Fprintf(w, "%s line %d: %s\n", c.File, r.Line, printable(r.Reason))
+	err = out.result(found, func(w io.Writer) {
+		for _, r := range found.Rejected {
+			fmt.Fprintf(w, "%s line %d: %s\n", c.File, r.Line, report.Printable(r.Reason))
 		}
-		fmt.Fprintf(w, "Imported %s of %s, and rejected %d\n", count(report.Imported, "row"), report.Of, len(report.Rejected))
+		fmt.Fprintf(w, "Imported %s of %s, and rejected %d\n", count(found.Imported, "row"), found.Of, len(found.Rejected))
 	})
-	if err == nil && len(report.Rejected) > 0 {
+	if err == nil && len(found.Rejected) > 0 {
 		return errReported
 	}
 	return err

@@ -12,14 +12,14 @@ import (
 type poolCheckCommand struct {
 	Target poolTarget `embed:""`
 
-	Pgbouncer *string       `placeholder:"URL" help:"pgbouncer's console, as one of its stats_users."`
-	Replicas  *int          `placeholder:"N" help:"How many replicas the service runs."`
-	PoolSize  *int          `placeholder:"N" help:"The most connections that each replica opens."`
-	Role      string        `placeholder:"NAME" help:"The role that the service logs in as, if it is not the URL's."`
-	Memory    config.Size   `placeholder:"SIZE" help:"The memory of PostgreSQL's machine, such as 64GiB. The default is effective_cache_size."`
-	Watch     time.Duration `default:"1s" help:"How long to watch for waiting clients."`
-	MaxIdle   time.Duration `default:"5s" help:"Fail if a session has been idle in a transaction for this long."`
-	Timeout   time.Duration `default:"5s" help:"The limit on each login and statement."`
+	Pgbouncer *string         `placeholder:"URL" help:"pgbouncer's console, as one of its stats_users."`
+	Replicas  *int            `placeholder:"N" help:"How many replicas the service runs."`
+	PoolSize  *int            `placeholder:"N" help:"The most connections that each replica opens."`
+	Role      string          `placeholder:"NAME" help:"The role that the service logs in as, if it is not the URL's."`
+	Memory    config.Size     `placeholder:"SIZE" help:"The memory of PostgreSQL's machine, such as 64GiB. The default is effective_cache_size."`
+	Watch     config.Duration `default:"1s" help:"How long to watch for waiting clients."`
+	MaxIdle   config.Duration `default:"5s" help:"Fail if a session has been idle in a transaction for this long."`
+	Timeout   config.Duration `default:"5s" help:"The limit on each login and statement."`
 }
 
 func (*poolCheckCommand) Help() string {
@@ -41,14 +41,20 @@ func (c *poolCheckCommand) Validate() error {
 			return errors.New("--replicas and --pool-size must be from 1 to 100000")
 		}
 	}
-	if c.Watch < 0 || c.Watch > time.Hour || c.MaxIdle < 0 || c.Timeout <= 0 || c.Timeout > time.Hour {
-		return errors.New("--watch and --timeout can be at most an hour, --timeout must be above 0, and no time can be negative")
+	switch {
+	case time.Duration(max(c.Watch, c.Timeout)) > time.Hour:
+		return errors.New("--watch and --timeout can be at most an hour")
+	case c.Timeout == 0:
+		return errors.New("--timeout must be above zero")
 	}
 	return nil
 }
 
 func (c *poolCheckCommand) Run(out *output) (err error) {
-	opts := check.Options{Role: c.Role, Memory: int64(c.Memory), Watch: c.Watch, MaxIdle: c.MaxIdle, Timeout: c.Timeout}
+	opts := check.Options{
+		Role: c.Role, Memory: int64(c.Memory),
+		Watch: time.Duration(c.Watch), MaxIdle: time.Duration(c.MaxIdle), Timeout: time.Duration(c.Timeout),
+	}
 	if opts.Database, err = c.Target.address(); err != nil {
 		return err
 	}

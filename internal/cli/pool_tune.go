@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/load"
 	"github.com/evenkeel-go/evenkeel/internal/pool/params"
 	"github.com/evenkeel-go/evenkeel/internal/pool/tune"
@@ -16,14 +16,14 @@ import (
 type poolTuneCommand struct {
 	Target poolTarget `embed:""`
 
-	Query    string        `required:"" placeholder:"FILE" help:"One statement, with its parameters as $$1, :name or @name."`
-	Tape     string        `placeholder:"FILE" help:"The parameters: CSV, XLSX, JSON lines, or any tape of \"evenkeel load\". - is standard input."`
-	Params   []string      `placeholder:"NAME" help:"The tape's column for each of $$1, $$2 and so on, if not all of them in order."`
-	Sizes    tune.Sizes    `placeholder:"LIST" help:"The pools to try, as 2,4,6 or as 1..64, which doubles. The default is 1..32."`
-	Duration time.Duration `default:"4s" help:"The length of each test of each size."`
-	Rate     float64       `placeholder:"N" help:"Queries a second in the open test. The default is 70% of the top speed."`
-	Timeout  time.Duration `default:"2s" help:"The limit on a query, and on its wait for a connection."`
-	Report   string        `placeholder:"FILE.html" help:"Write charts, as one page that works offline."`
+	Query    string          `required:"" placeholder:"FILE" help:"One statement, with its parameters as $$1, :name or @name."`
+	Tape     string          `placeholder:"FILE" help:"The parameters: CSV, XLSX, JSON lines, or any tape of \"evenkeel load\". - is standard input."`
+	Params   []string        `placeholder:"NAME" help:"The tape's column for each of $$1, $$2 and so on, if not all of them in order."`
+	Sizes    tune.Sizes      `placeholder:"LIST" help:"The pools to try, as 2,4,6 or as 1..64, which doubles. The default is 1..32."`
+	Duration config.Duration `default:"4s" help:"The length of each test of each size."`
+	Rate     rate            `placeholder:"RATE" help:"Queries a second in the open test, such as 500 or 5k. The default is 70% of the top speed."`
+	Timeout  config.Duration `default:"2s" help:"The limit on a query, and on its wait for a connection."`
+	Report   string          `placeholder:"FILE.html" help:"Write charts, as one page that works offline."`
 }
 
 func (*poolTuneCommand) Help() string {
@@ -38,12 +38,12 @@ Examples:
 }
 
 func (c *poolTuneCommand) Validate() error {
-	switch {
-	case c.Duration < 20*time.Millisecond || c.Duration > time.Hour:
+	switch duration, timeout := time.Duration(c.Duration), time.Duration(c.Timeout); {
+	case duration < 20*time.Millisecond || duration > time.Hour:
 		return errors.New("--duration must be from 20ms to 1h")
-	case c.Timeout < time.Millisecond || c.Timeout > time.Hour:
+	case timeout < time.Millisecond || timeout > time.Hour:
 		return errors.New("--timeout must be from 1ms to 1h")
-	case !(c.Rate >= 0 && c.Rate <= load.MaxRate): // NaN too
+	case c.Rate > load.MaxRate:
 		return fmt.Errorf("--rate must be from 0 to %d", load.MaxRate)
 	case c.Query == "-" && c.Tape == "-":
 		return errors.New("only one of --query and --tape can be standard input")
@@ -52,17 +52,15 @@ func (c *poolTuneCommand) Validate() error {
 }
 
 func (c *poolTuneCommand) Run(out *output) (err error) {
-	opts := tune.Options{Sizes: c.Sizes, Rate: c.Rate, Duration: c.Duration, Timeout: c.Timeout}
+	opts := tune.Options{Sizes: c.Sizes, Rate: float64(c.Rate), Duration: time.Duration(c.Duration), Timeout: time.Duration(c.Timeout)}
 	if opts.Database, err = c.Target.address(); err != nil {
 		return err
 	}
-	if opts.Query, err = readPoolInput(c.Query, out, tune.ReadQuery); err != nil {
+	if opts.Query, err = readInput(c.Query, out.stdin, tune.ReadQuery); err != nil {
 		return err
 	}
-	if c.Report != "" {
-		if err := checkWritable(c.Report, []string{c.Query, c.Tape}); err != nil {
-			return inFlag("report", err)
-		}
+	if err := checkWritable(c.Report, c.Query, c.Tape); err != nil {
+		return inFlag("report", err)
 	}
 	ctx, release := untilStopped()
 	defer release()
@@ -73,9 +71,8 @@ func (c *poolTuneCommand) Run(out *output) (err error) {
 		return err
 	}
 
-	var live load.Plan
-	clearView := showLive(&live, out)
-	opts.Watch = live.Watch
+	watch, clearView := showLive(out)
+	opts.Watch = watch
 	result, err := tune.Run(ctx, opts)
 	clearView()
 	if _, ofQuery := errors.AsType[*tune.QueryError](err); ofQuery {
@@ -121,26 +118,9 @@ func (c *poolTuneCommand) readTape(query *tune.Query, out *output) (*params.Tape
 	case c.Tape == "":
 		return nil, usageError{takes + "; give a file of them with --tape"}
 	}
-	tape, err := readPoolInput(c.Tape, out, func(from io.Reader) (*params.Tape, error) { return params.Read(from, wanted) })
+	tape, err := readInput(c.Tape, out.stdin, func(from io.Reader) (*params.Tape, error) { return params.Read(from, wanted) })
 	if err == nil && tape.Skipped > 0 {
 		fmt.Fprintf(out.stderr, "%s: left out %s without those parameters\n", c.Tape, count(tape.Skipped, "request"))
 	}
 	return tape, err
-}
-
-func readPoolInput[T any](name string, out *output, read func(io.Reader) (*T, error)) (*T, error) {
-	from := out.stdin
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		from = file
-	}
-	found, err := read(from)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return found, nil
 }

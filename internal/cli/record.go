@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/evenkeel-go/evenkeel/internal/report"
 	"github.com/evenkeel-go/evenkeel/record"
 )
 
@@ -67,7 +68,7 @@ func (r flushingReader) Read(p []byte) (int, error) {
 func parseSchema(path string) (*record.Schema, error) {
 	schema, err := record.ParseSchema(anyFile{}, filepath.ToSlash(path))
 	if err != nil {
-		return nil, errors.New(printable(err.Error()))
+		return nil, errors.New(report.Printable(err.Error()))
 	}
 	return schema, nil
 }

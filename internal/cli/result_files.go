@@ -1,56 +1,70 @@
 package cli
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 )
 
 // checkResultFiles finds out before the work, and not after it, that its results cannot be kept.
 func checkResultFiles(save, report string, inputs ...string) error {
-	if save != "" && save == report {
+	if save != "" && report != "" && sameFile(save, report) {
 		return usageError{"--save and --report name the same file"}
 	}
-	for flag, name := range map[string]string{"save": save, "report": report} {
-		if name != "" {
-			if err := checkWritable(name, inputs); err != nil {
-				return inFlag(flag, err)
-			}
-		}
-	}
-	return nil
+	return cmp.Or(inFlag("save", checkWritable(save, inputs...)), inFlag("report", checkWritable(report, inputs...)))
 }
 
-func checkWritable(name string, inputs []string) error {
-	existing, statErr := os.Stat(name)
-	for _, input := range inputs {
-		if read, err := os.Stat(input); err == nil && statErr == nil && os.SameFile(existing, read) {
-			return fmt.Errorf("%s is also read by this command; name another file", name)
-		}
+// sameFile also takes names of files that are yet to be made.
+func sameFile(a, b string) bool {
+	isOne := func(a, b string) bool {
+		first, firstErr := os.Stat(a)
+		second, secondErr := os.Stat(b)
+		return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 	}
-	if statErr == nil && existing.Mode()&fs.ModeNamedPipe != 0 {
+	return isOne(a, b) || filepath.Base(a) == filepath.Base(b) && isOne(filepath.Dir(a), filepath.Dir(b))
+}
+
+// checkWritable leaves the file as it was. An empty name passes.
+func checkWritable(name string, inputs ...string) error {
+	if name == "" {
+		return nil
+	}
+	existing, statErr := os.Stat(name)
+	switch {
+	case statErr == nil && slices.ContainsFunc(inputs, func(input string) bool { return sameFile(name, input) }):
+		return fmt.Errorf("%s is also read by this command; name another file", name)
+	case statErr == nil && existing.Mode()&fs.ModeNamedPipe != 0:
 		return nil // its reader would take a trial for the end
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
-	if err = file.Close(); errors.Is(statErr, fs.ErrNotExist) {
-		return os.Remove(name)
+	if err := file.Close(); !errors.Is(statErr, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	made, err := filepath.EvalSymlinks(name) // a link to it is the user's
+	if err != nil {
+		return err
+	}
+	return os.Remove(made)
 }
 
+// writeResult writes in place, since the file may be a pipe or a device. For an empty name it does nothing.
 func writeResult(name string, write func(io.Writer) error) error {
 	if name == "" {
 		return nil
 	}
-	var text bytes.Buffer
-	if err := write(&text); err != nil {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(name, text.Bytes(), 0o666)
+	w := bufio.NewWriter(file)
+	return cmp.Or(write(w), w.Flush(), file.Close())
 }

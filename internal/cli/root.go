@@ -10,12 +10,16 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 )
@@ -113,6 +117,9 @@ func exitStatus(err error, stderr io.Writer) int {
 	if err == nil {
 		return exitOK
 	}
+	if err == context.Canceled { //nolint:errorlint // one that is wrapped says what was under way
+		err = errors.New("interrupted")
+	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(stderr, "evenkeel:", strings.ReplaceAll(err.Error(), "\n", "\n          "))
 	}
@@ -120,4 +127,24 @@ func exitStatus(err error, stderr io.Writer) int {
 		return exitUsage
 	}
 	return exitFault
+}
+
+// helpOfDefault makes a group's --help show the flags of its default command, where kong would only list the commands.
+func helpOfDefault(parsed *kong.Context) error {
+	if node := parsed.Selected(); node != nil && node.DefaultCmd != nil {
+		parsed.Path = append(parsed.Path, &kong.Path{Parent: node, Command: node.DefaultCmd, Flags: node.DefaultCmd.Flags})
+	}
+	return nil
+}
+
+// untilStopped returns a context that the first SIGTERM or Ctrl-C ends. A second
+// one kills the process.
+func untilStopped() (context.Context, context.CancelFunc) {
+	signalled, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	context.AfterFunc(signalled, func() {
+		release()
+		cancel()
+	})
+	return ctx, release
 }

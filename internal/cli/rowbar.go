@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"io"
 	"os"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 )
 
 // A rowBar shows how many rows are done, from the first that are, and only on a terminal.
@@ -16,12 +14,7 @@ type rowBar struct {
 	bar      *mpb.Bar
 }
 
-func newRowBar(w io.Writer) *rowBar {
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return &rowBar{terminal: f}
-	}
-	return &rowBar{}
-}
+func newRowBar(out *output) *rowBar { return &rowBar{terminal: out.terminal()} }
 
 // set takes a total of 0 for one that is not known.
 func (b *rowBar) set(done, total int) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -10,11 +9,6 @@ import (
 
 	"github.com/evenkeel-go/evenkeel/internal/app"
 )
-
-// configFlag is that of every command that works on a server's config.
-type configFlag struct {
-	Config string `short:"c" default:"evenkeel.yaml" placeholder:"FILE" help:"The config file (${default})."`
-}
 
 type serveCommand struct{ configFlag }
 
@@ -47,16 +41,4 @@ func (c *serveCommand) Run(out *output) error {
 			})
 		},
 	})
-}
-
-// untilStopped returns a context that the first SIGTERM or Ctrl-C ends. A second
-// one kills the process.
-func untilStopped() (context.Context, context.CancelFunc) {
-	signalled, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	ctx, cancel := context.WithCancel(context.Background())
-	context.AfterFunc(signalled, func() {
-		release()
-		cancel()
-	})
-	return ctx, release
 }
