@@ -50,7 +50,7 @@ func TestJSONFaultsNameTheField(t *testing.T) {
 		`{"i32":[]}`:                      "field i32: want int32, found an array",
 		`{"f64":"1_0"}`:                   "field f64: want a number",
 		`{"b":2}`:                         "field b: want true or false",
-		`{"text":1}`:                      "field text: want a string",
+		`{"text":1}`:                      "field text: want a string, found the number 1",
 		`{"text":"\ud83d"}`:               "field text: the string holds \\ud83d",
 		`{"text":"\x41"}`:                 "field text: the string has a bad escape",
 		"{\"text\":\"\xff\"}":             "field text: the string is not UTF-8",

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/internal/report"
 	"github.com/evenkeel-go/evenkeel/record"
 )
@@ -66,15 +65,9 @@ func (r flushingReader) Read(p []byte) (int, error) {
 }
 
 func parseSchema(path string) (*record.Schema, error) {
-	schema, err := record.ParseSchema(anyFile{}, filepath.ToSlash(path))
+	schema, err := record.ParseSchema(config.AnyFile{}, filepath.ToSlash(path))
 	if err != nil {
 		return nil, errors.New(report.Printable(err.Error()))
 	}
 	return schema, nil
 }
-
-// anyFile opens paths as they are typed. Unlike os.DirFS it allows "..", which
-// includes often have.
-type anyFile struct{}
-
-func (anyFile) Open(name string) (fs.File, error) { return os.Open(filepath.FromSlash(name)) }

@@ -29,7 +29,7 @@ func TestFaultySettings(t *testing.T) {
 		"sinks: [{files: {dir: a}}, {name: b, files: {dir: a}}]": "would mix its files",
 		"sinks: [{files: {dir: " + os.Args[0] + "}}]":            "is a file",
 		"sinks: [{files: {dir: a, format: parqet}}]":             `"parquet"`,
-		"sinks: [{files: {dir: a}, schema: /none.fbs}]":          "none.fbs",
+		"sinks: [{files: {dir: a}, schema: /none.fbs}]":          "open /none.fbs",
 
 		"sinks: [{kafka: {topic: a}}]":                                           "brokers is missing",
 		"sinks: [{kafka: {" + broker + ", topics: {events: a}}}]":                "snowplow has no topic",

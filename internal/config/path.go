@@ -1,6 +1,10 @@
 package config
 
-import "path/filepath"
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
 
 // A Path names a file or folder. [Load] makes it absolute, against the folder
 // of the file that names it.
@@ -12,3 +16,10 @@ func (p Path) against(dir string) Path {
 	}
 	return Path(filepath.Join(dir, string(p)))
 }
+
+// AnyFile is the [fs.FS] that opens paths as they are typed, so that errors name them so.
+// Unlike [os.DirFS] it allows "..", which a schema's includes often have.
+type AnyFile struct{}
+
+// Open implements [fs.FS].
+func (AnyFile) Open(name string) (fs.File, error) { return os.Open(filepath.FromSlash(name)) }

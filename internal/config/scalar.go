@@ -17,6 +17,9 @@ func (d *decoder) scalar(text string, v reflect.Value) (err error) {
 		}
 	}
 	if d.dir != "" && v.Type() == reflect.TypeFor[Path]() {
+		if scheme, _, isURL := strings.Cut(text, "://"); isURL && len(scheme) > 1 { // C://x is Windows'
+			return fmt.Errorf("expected a path on this machine, but found a URL that starts %.12q; mount or copy what it names", scheme+"://")
+		}
 		text = string(Path(text).against(d.dir))
 	}
 	return setScalar(text, v)

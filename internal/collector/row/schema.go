@@ -7,12 +7,12 @@ package row
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 
 	"github.com/evenkeel-go/evenkeel/internal/collector/event"
 	"github.com/evenkeel-go/evenkeel/internal/collector/rawjson"
+	"github.com/evenkeel-go/evenkeel/internal/config"
 	"github.com/evenkeel-go/evenkeel/record"
 )
 
@@ -34,12 +34,7 @@ type member struct {
 
 // Load reads a .fbs file, and those that it includes.
 func Load(path string) (*Schema, error) {
-	root := filepath.VolumeName(path) + string(filepath.Separator)
-	name, err := filepath.Rel(root, path)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := record.ParseSchema(os.DirFS(root), filepath.ToSlash(name))
+	parsed, err := record.ParseSchema(config.AnyFile{}, filepath.ToSlash(path))
 	if err != nil {
 		return nil, err
 	}

@@ -26,11 +26,12 @@ import (
 //
 // A workbook is one file, which a rename replaces. Its .previous stands beside it.
 const (
-	nextFolder     = ".next"
-	previousFolder = ".previous"
-	wholeMark      = ".whole"
-	keptMark       = ".kept"
-	lockFile       = ".lock"
+	nextFolder      = ".next"
+	previousFolder  = ".previous"
+	displacedFolder = ".displaced" // in .previous
+	wholeMark       = ".whole"
+	keptMark        = ".kept"
+	lockFile        = ".lock"
 )
 
 var (
@@ -162,6 +163,9 @@ func (s Shelf) moveIn(next, folder string) error {
 		if err := s.keep(folder, folder, !slices.ContainsFunc(names, isNamed)); err != nil {
 			return err
 		}
+		if err := s.keepDisplaced(next, folder); err != nil {
+			return err
+		}
 		if err := s.mark(next, keptMark); err != nil {
 			return err
 		}
@@ -194,6 +198,18 @@ func (s Shelf) keep(book, folder string, strays bool) error {
 		return err
 	}
 	return s.mark(previous, wholeMark)
+}
+
+// keepDisplaced saves the files that are no part of the old book, but have a name of the new one's.
+func (s Shelf) keepDisplaced(next, folder string) error {
+	previous := filepath.Join(folder, previousFolder)
+	_, names, err := filesOf(next, false)
+	for _, name := range names {
+		if err == nil && exists(folder, name) && !exists(previous, name) {
+			err = s.copyFile(filepath.Join(folder, name), filepath.Join(previous, displacedFolder, name))
+		}
+	}
+	return err
 }
 
 func (s Shelf) locked(do func(folder, workbook string) error) error {

@@ -149,3 +149,19 @@ func TestReplacingAWorkbookBehindALink(t *testing.T) {
 		t.Errorf("the folder holds %q", names)
 	}
 }
+
+func TestAStrayFileThatTheNewBookReplacesIsKept(t *testing.T) {
+	dir := testenv.Folder(t, clean.with(files{"extra.csv": "mine"}))
+	next := testenv.Folder(t, clean.with(files{"book.yaml": "files: [{file: extra.csv, table: fees}]", "extra.csv": "provider,tariff,name,amount\nkite,*,toll,1\n"}))
+	old, shelf := idAt(t, dir), Shelf{mortal(1000), dir}
+	if err := errors.Join(shelf.Replace(next, acceptAny), shelf.Tidy()); err != nil {
+		t.Fatal(err)
+	}
+	previous, _ := shelf.Previous()
+	if kept, err := os.ReadFile(filepath.Join(previous, displacedFolder, "extra.csv")); string(kept) != "mine" {
+		t.Errorf("kept %q: %v", kept, err)
+	}
+	if idAt(t, dir) != idAt(t, next) || idAt(t, previous) != old {
+		t.Error("the books are not the new one and the old")
+	}
+}

@@ -69,10 +69,4 @@ func seconds(s float64) string {
 	return load.FormatMillis(1000 * s)
 }
 
-func size(bytes int64) string {
-	n, units := float64(bytes), []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	for n >= 1024 && len(units) > 1 {
-		n, units = n/1024, units[1:]
-	}
-	return report.Number(n) + " " + units[0]
-}
+func size(bytes int64) string { return report.Size(float64(bytes)) }

@@ -130,6 +130,8 @@ func (s *Scanner) Unexpected(want string) error {
 	switch {
 	case rest == "":
 		found = "the end of the JSON"
+	case '0' <= c && c <= '9':
+		found = fmt.Sprintf("the number %.40s", rest[:wordLength(rest)])
 	case !isValue:
 		_, n := utf8.DecodeRuneInString(rest)
 		found = fmt.Sprintf("%+.40q", rest[:max(wordLength(rest), n)])
