@@ -14,9 +14,9 @@ func (d Duration) String() string { return time.Duration(d).String() }
 
 const day = 24 * time.Hour
 
-// UnmarshalText takes text such as 300ms or 1h30m, or whole days, such as 14d. Only 0 needs no unit.
+// UnmarshalText takes text such as 300ms or 1h30m, or whole days, such as 14d.
 func (d *Duration) UnmarshalText(text []byte) error {
-	if _, err := strconv.ParseFloat(string(text), 64); err == nil && string(text) != "0" {
+	if _, err := strconv.ParseFloat(string(text), 64); err == nil {
 		return fmt.Errorf("%s needs a unit, such as %[1]ss or %[1]sms", text)
 	}
 	parsed, err := time.ParseDuration(string(text))
