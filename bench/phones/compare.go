@@ -67,7 +67,7 @@ func (b *bench) compare() error {
 			b.Note(name, ratio, "x", from)
 		} else {
 			b.AtLeast(name, ratio, "x", 7, from)
-			b.Chart(measure.Chart{File: "phones-cpu", Title: "Server CPU a batch of 50 cached reveals", Unit: "µs", Sides: []measure.Side{
+			b.Chart(measure.Chart{File: "phones-cpu", Title: "Server CPU a batch of 50 cached reveals", Unit: " µs", Sides: []measure.Side{
 				{Name: "Evenkeel", Series: ours.micros(), Ours: true}, {Name: "net/http and gcache", Series: theirs.micros()},
 			}})
 			b.AtLeast("Resident memory: the baseline against ours", measure.Series{theirs.peakMB / ours.peakMB}, "x", 3,
