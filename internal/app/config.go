@@ -80,7 +80,7 @@ func loadSettings(path string, offerings []offering) (*settings, error) {
 
 // servicesAddress leaves the usual port to the back end of a gateway that stands alone.
 func (s *settings) servicesAddress() config.Address {
-	if s.Gateway != nil && s.Delivery == nil && s.Phones == nil && s.Collector == nil {
+	if s.Gateway != nil && len(turnedOn(catalogue, s)) == 1 {
 		return cmp.Or(s.Listen, "127.0.0.1:0")
 	}
 	return cmp.Or(s.Listen, "127.0.0.1:8080")
