@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// An index finds rules by their paths, in a time that owes nothing to how many there are.
+// An index finds rules by their paths, and looks at none whose path lies elsewhere.
 type index struct {
 	rules   map[string][]int // by path, less any last slash
 	longest int
